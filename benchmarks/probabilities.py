@@ -1,9 +1,11 @@
 """Response probabilities against plain simulation, anywhere in the default bounds.
 
-    python benchmarks/probabilities.py [--cases 200] [--draws 200000] [MODEL ...]
+    python benchmarks/probabilities.py [--cases 200] [--draws 200000] [--at-caps] [MODEL ...]
 
-Each case has a random task, set size from 1 to 16 and parameters. `beyond_noise` is the error less
-three standard errors of the simulation. It exits with 1 if that passes 0.005.
+Each case has a random task, set size from 1 to 16 and parameters. `--at-caps` seeks the hardest:
+little noise, nearly equal precision, and a criterion next to the cap on the target's evidence.
+`beyond_noise` is the error less three standard errors of the simulation. It exits with 1 if that
+passes 0.005.
 """
 
 import argparse
@@ -11,14 +13,30 @@ import sys
 
 import numpy as np
 import pandas as pd
+from scipy.special import i0e
 
 import searchfit as sf
 from searchfit.observer.generative import response_frequencies
 from searchfit.observer.model import TASKS, Model
+from searchfit.observer.precision import concentration
 from searchfit.simulated import SimulationSettings, simulate_study
 
 
-def case(name: str, draws: int, seed: int) -> dict:
+def at_the_cap(params: dict[str, float], trials: pd.DataFrame, rng: np.random.Generator) -> dict:
+    size, target = trials["set_size"].item(), np.radians(trials["target_deg"].item())
+    mean = params[f"J{size}"] / (1 + params.get("beta", 0) * abs(np.sin(2 * target))) ** 2
+    ratio = np.exp(rng.normal(0, 0.02)) / i0e(concentration(mean))
+    alpha = 10 ** rng.uniform(1, 3)
+    hardest = {
+        "p_present": size / (size + ratio),
+        "criterion": ratio,
+        "tau": max(mean * 10 ** rng.uniform(-3.5, -1), 0.01),
+        **dict.fromkeys(["alpha_detection", "alpha_localization"], alpha),
+    }
+    return {name: hardest.get(name, value) for name, value in params.items()}
+
+
+def case(name: str, draws: int, at_caps: bool, seed: int) -> dict:
     rng = np.random.default_rng(seed)
     task, size = TASKS[rng.integers(2)], int(rng.integers(1, 17))
     model = Model.parse(name).for_task(task)
@@ -37,6 +55,8 @@ def case(name: str, draws: int, seed: int) -> dict:
         else rng.uniform(each.low, each.high)
         for each in model.parameters([size], [task])
     }
+    if at_caps:
+        params = at_the_cap(params, trials, rng)
     exact = sf.Likelihood(trials, model).response_probabilities(params)
     error = np.abs(exact - response_frequencies(trials, model, params, draws=draws, seed=seed))
     beyond = (error - 3 * np.sqrt(exact * (1 - exact) / draws)).max()
@@ -48,10 +68,12 @@ if __name__ == "__main__":
     parser.add_argument("models", nargs="*", default=["optimal", "optimal+noise"])
     parser.add_argument("--cases", type=int, default=200)
     parser.add_argument("--draws", type=int, default=200_000)
+    parser.add_argument("--at-caps", action="store_true")
     arguments = parser.parse_args()
     models = arguments.models
     table = pd.DataFrame(
-        case(models[seed % len(models)], arguments.draws, seed) for seed in range(arguments.cases)
+        case(models[seed % len(models)], arguments.draws, arguments.at_caps, seed)
+        for seed in range(arguments.cases)
     )
     print(table.groupby(["model", "task"]).agg(["count", "max"]).round(4))
     sys.exit(int(table["beyond_noise"].max() > 0.005))

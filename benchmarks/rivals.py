@@ -1,6 +1,6 @@
 """Whole fits of the same trials: ours, and single PyBADS runs on three likelihoods.
 
-    python benchmarks/rivals.py results/mihali-ma-2020/trials.csv [--cells 3] [METHOD ...]
+    python benchmarks/rivals.py results/mihali-ma-2020/trials.csv [METHOD ...] [--cell LABELS]...
 
 All use the paper's stated bounds and one thread. Each result is scored by the exact likelihood, so
 `below_best` compares optima and not noise. A run on the paper's simulation takes about 8 minutes.
@@ -20,6 +20,8 @@ from searchfit.observer.generative import draw_responses
 from searchfit.observer.parameters import with_bounds
 
 MODEL = "optimal"
+KEYS = ("experiment", "subject", "condition", "task")
+CELLS = [("1", "1", "memory", "detection"), ("1", "7", "memory", "localization")]
 
 
 def inverse_binomial(likelihood: sf.Likelihood, rng: np.random.Generator):
@@ -32,30 +34,36 @@ def inverse_binomial(likelihood: sf.Likelihood, rng: np.random.Generator):
                 group, slots=group.slots[own], offsets=group.offsets[own], obliqueness=0
             )
             observer = likelihood.model.observer(params[0], group.task, group.set_size)
+            # In place of the floor on probabilities. IBS would wait for ever for a slip.
+            choices = 2 if group.task == "detection" else group.set_size
+            observer.lapse = choices * likelihood.probability_floor
             responses[wanted] = draw_responses(observer, shown, 1, rng)[0]
         return responses
 
     trials = likelihood.trials
     chance = np.log(np.where(trials["task"] == "detection", 2, trials["set_size"])).sum()
+    # These subjects are near chance, so a threshold at chance itself would bias the optimum.
     estimator = IBS(
-        simulate, trials["response"].to_numpy(), vectorized=True, neg_logl_threshold=chance
+        *(simulate, trials["response"].to_numpy()),
+        vectorized=True,
+        neg_logl_threshold=1.2 * chance,
     )
-    # 100 repeats leave a standard deviation near 2, like that of the paper's simulation.
-    return lambda params: -estimator([params], num_reps=100)
+    # 100 repeats leave a standard deviation near 2.
+    return lambda params: estimator([params], num_reps=100, additional_output="std")
 
 
-def searching(estimate):
+def searching(loss, **options):
     def method(likelihood, rng):
         parameters = with_bounds(likelihood.parameters, STATED_BOUNDS)
-        return noisy_search(estimate(likelihood, rng), parameters, rng).params
+        return noisy_search(loss(likelihood, rng), parameters, rng, **options).params
 
     return method
 
 
 METHODS = {
     "searchfit": lambda own, _: sf.fit(own.trials, MODEL, bounds=STATED_BOUNDS).params,
-    "pybads-exact": searching(lambda likelihood, _: likelihood),
-    "pybads-pyibs": searching(inverse_binomial),
+    "pybads-exact": searching(lambda likelihood, _: lambda params: -likelihood(params)),
+    "pybads-pyibs": searching(inverse_binomial, specify_target_noise=True),
     "pybads-simulation": lambda own, _: (
         fit_by_sampling(own.trials, MODEL, bounds=STATED_BOUNDS).params
     ),
@@ -75,12 +83,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trials")
     parser.add_argument("methods", nargs="*", default=list(METHODS))
-    parser.add_argument("--cells", type=int, default=3)
+    parser.add_argument("--cell", nargs=4, action="append", metavar=KEYS)
     arguments = parser.parse_args()
-    cells = list(
-        sf.read_trials(arguments.trials).groupby(["experiment", "subject", "condition", "task"])
-    )
+    cells = sf.read_trials(arguments.trials).groupby(list(KEYS))
     with threadpool_limits(1):
-        for index in np.linspace(0, len(cells) - 1, arguments.cells).astype(int):
-            labels, trials = cells[index]
-            compare(labels, sf.Likelihood(trials, MODEL), arguments.methods)
+        for labels in map(tuple, arguments.cell or CELLS):
+            compare(labels, sf.Likelihood(cells.get_group(labels), MODEL), arguments.methods)

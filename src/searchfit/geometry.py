@@ -27,3 +27,13 @@ def offsets(trials: pd.DataFrame) -> Floats:
     items = trials[slot_columns(trials)].to_numpy(dtype=float, na_value=np.nan)
     target = trials["target_deg"].to_numpy(dtype=float)
     return wrap((items - target[:, None]) * RADIANS_PER_DEGREE)
+
+
+def target_slots(trials: pd.DataFrame) -> NDArray[np.int64]:
+    """The target's slot, from 1, and 0 where it is absent."""
+    return trials["target_location"].to_numpy(dtype=float, na_value=0).astype(np.int64)
+
+
+def correct_responses(trials: pd.DataFrame) -> NDArray[np.int64]:
+    slot = target_slots(trials)
+    return np.where(trials["task"] == "localization", slot, slot > 0)

@@ -51,6 +51,14 @@ def test_no_general_optimiser_does_better_on_the_stepped_surface(displays, seed)
     assert sf.fit(trials, "optimal").log_likelihood > -rival.fun - 0.05
 
 
+def test_a_second_peak_at_a_low_prior_is_found(displays):
+    # Lapses pass for wildly variable precision, which gives a lower peak at a higher prior.
+    truth = {"J3": 14.0, "J6": 11.0, "tau": 8.0, "p_present": 0.33, "lapse": 0.12}
+    trials = sf.simulate(displays("detection", [3, 6], 200, 11), "optimal+lapse", truth, seed=11)
+    confined = sf.fit(trials, "optimal", bounds={"tau": (1, 20)})
+    assert sf.fit(trials, "optimal").log_likelihood > confined.log_likelihood - 0.05
+
+
 @pytest.mark.parametrize(
     ("outer", "inner"),
     [

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.special import i0e
 from scipy.stats import vonmises
 
 import searchfit as sf
@@ -73,6 +74,47 @@ def test_the_cap_on_evidence_is_resolved(displays, model, margin):
         {} if "+" in model else {"tau": 0.01}
     )
     assert_matches_simulation(displays("detection", [2], 2), model, params)
+
+
+def oblique_trial(task, stimuli_deg):
+    items = {f"stim_{slot}_deg": angle for slot, angle in enumerate(stimuli_deg, 1)}
+    labels = {"subject": "s", "task": task, "target_present": 1, "target_location": 1}
+    return pd.DataFrame([{**labels, "target_deg": stimuli_deg[0], **items}])
+
+
+@pytest.mark.parametrize("rule", ["optimal", "max_d"])
+@pytest.mark.parametrize("margin", [-0.02, -0.002, 0.005])
+@pytest.mark.parametrize(
+    ("parts", "own"),
+    [("+equal", {}), ("", {"tau": 0.01}), ("+equal+noise", {"alpha_detection": 300.0})],
+)
+def test_an_items_own_cap_is_resolved(rule, margin, parts, own):
+    kappa = concentration(60 / (1 + 0.5 * np.sin(np.radians(40))) ** 2)
+    ratio = np.exp(margin) / i0e(kappa)
+    criterion = {"p_present": 3 / (3 + ratio)} if rule == "optimal" else {"criterion": ratio}
+    params = {"J3": 60.0, "beta": 0.5} | criterion | own
+    shown = oblique_trial("detection", [20.0, 42.0, -60.0])
+    assert_matches_simulation(shown, f"{rule}+oblique{parts}", params)
+
+
+@pytest.mark.parametrize("beta", [1e-17, 5e-324])
+def test_a_vanishing_oblique_effect_is_none(beta):
+    shown = oblique_trial("detection", [20.0, 42.0, -60.0])
+    params = {"J3": 10.0, "tau": 0.02, "criterion": 1 / i0e(concentration(10.0))}
+    slight = probabilities(shown, "max_d+oblique", params | {"beta": beta})
+    np.testing.assert_allclose(slight, probabilities(shown, "max_d", params), atol=0.008)
+
+
+@pytest.mark.parametrize(
+    ("precision", "stimuli_deg"), [(0.016, [30.0, 35.0, 50.0]), (70.0, [8.0, 9.0, 9.5])]
+)
+def test_rivals_with_nearly_the_same_cap_are_told_apart(precision, stimuli_deg):
+    shown, params = oblique_trial("localization", stimuli_deg), {"J3": precision, "beta": 0.4}
+    exact = probabilities(shown, "optimal+equal+oblique", params)
+    simulated = response_frequencies(shown, "optimal+equal+oblique", params, draws=2_000_000)
+    np.testing.assert_allclose(exact, simulated, atol=0.003)
+    # A bias too slight to see above would add up over a subject's trials.
+    assert exact.sum() == pytest.approx(1, abs=5e-4)
 
 
 def test_items_without_precision_share_their_ties(displays):

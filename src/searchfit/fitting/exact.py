@@ -10,6 +10,7 @@ from searchfit.fitting.search import Search
 from searchfit.fitting.surface import Point, Surface, whole_axis
 from searchfit.likelihood.exact import Likelihood
 from searchfit.likelihood.floor import PROBABILITY_FLOOR
+from searchfit.likelihood.threads import one_thread
 from searchfit.observer.model import Model, check_names
 from searchfit.observer.parameters import Bounds, Params
 
@@ -40,7 +41,9 @@ def fit(
     check_names(bounds or {})
     check_names(fixed or {}, likelihood.model)
     check_assumptions(likelihood.trials, likelihood.model)
-    return _fit(likelihood, bounds, fixed, seed, {each.model: each for each in nested}, thorough)
+    finished = {each.model: each for each in nested}
+    with one_thread():
+        return _fit(likelihood, bounds, fixed, seed, finished, thorough)
 
 
 def _fit(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -39,7 +40,8 @@ def fit_by_sampling(
     check_assumptions(likelihood.trials, likelihood.model)
     free, given = split_fixed(likelihood.parameters, fixed or {})
     parameters = with_bounds(free, bounds or {})
-    run = noisy_search(lambda free: likelihood(free | given), parameters, rng, max_evaluations)
+    limit = {} if max_evaluations is None else {"max_fun_evals": max_evaluations}
+    run = noisy_search(lambda free: -likelihood(free | given), parameters, rng, **limit)
     run = replace(run, initial=run.initial | given, params=run.params | given)
     return Fit(
         **labels_of(likelihood.trials),
@@ -56,12 +58,12 @@ def fit_by_sampling(
 
 
 def noisy_search(
-    log_likelihood: Callable[[dict[str, float]], float],
+    loss: Callable[[dict[str, float]], Any],
     parameters: Sequence[Parameter],
     rng: np.random.Generator,
-    max_evaluations: int | None = None,
+    **options: Any,
 ) -> Start:
-    """PyBADS on a noisy estimate of the log-likelihood, from a random point."""
+    """PyBADS, with these options, on a noisy negative log-likelihood, from a random point."""
     from pybads import BADS
 
     axes = {each.name: whole_axis(each) for each in parameters}
@@ -73,15 +75,13 @@ def noisy_search(
     # PyBADS wants plausible bounds strictly inside the hard ones.
     plausible = (low + 0.1 * (high - low), high - 0.1 * (high - low))
     initial = rng.uniform(*plausible)
-    options = {
+    options |= {
         "uncertainty_handling": True,
         "display": "off",
         "random_seed": int(rng.integers(2**31)),
     }
-    if max_evaluations is not None:
-        options["max_fun_evals"] = max_evaluations
     result = BADS(
-        lambda x: -log_likelihood(params_at(x)), initial, low, high, *plausible, options=options
+        lambda x: loss(params_at(x)), initial, low, high, *plausible, options=options
     ).optimize()
     found = params_at(result["x"])
     return Start(params_at(initial), found, -float(result["fval"]), int(result["func_count"]))

@@ -42,14 +42,21 @@ class Search:
         for point in known:
             self._climb(point)
         smooth = [index for index in self._shared if len(self.surface.axes[index]) == 1]
+        stepped = [index for index in self._shared if index not in smooth]
         for index in smooth * thorough:
             for point in self._variants(self.best, index):
                 self._climb(self._with_best_locals(point))
         last = -math.inf
         while self.height > last + _GAIN:
             last = self.height
-            for index in set(self._shared) - set(smooth):
+            for index in stepped:
                 self._walk_across_steps(index, smooth * thorough)
+            for index in stepped * thorough:
+                self._try_along_stretch(index)
+            # At another value of a stepped parameter, other regimes may do better.
+            for index in smooth * (thorough and self.height > last + _GAIN):
+                for point in self._variants(self.best, index):
+                    self._try(point)
             for index in self._local * thorough:
                 self._try_other_peaks(index)
         self._climb(self.best, final=True)
@@ -107,6 +114,13 @@ class Search:
                     self._try(moved(restart, index, entry))
                 if self.surface(point) < self.height - _HOPELESS:
                     break
+
+    def _try_along_stretch(self, index: int) -> None:
+        origin = self.best
+        axis = self.surface.axes_around(origin)[index]
+        for point in self._variants(origin, index):
+            if axis.low < point[index] < axis.high and abs(point[index] / origin[index] - 1) > 0.1:
+                self._try(point)
 
     def _try_other_peaks(self, index: int) -> None:
         """Climb from any second peak along one parameter."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from searchfit.geometry import Floats
-from searchfit.likelihood import largest, nearest, summed
+from searchfit.likelihood import caps, largest, nearest, summed
 from searchfit.likelihood.items import Items, Mask
 from searchfit.observer.displays import Displays
 from searchfit.observer.evidence import nearness
@@ -19,14 +19,17 @@ class Detection:
 
     def given(self, observer: Observer, answer: Mask) -> Floats:
         absent = self._absent(observer)
-        return np.subtract(1, absent, out=absent, where=answer[:, 1])
+        return np.where(answer[:, 1], 1 - absent, absent)
 
     def every(self, observer: Observer) -> Floats:
         absent = self._absent(observer)
         return np.column_stack([absent, 1 - absent])
 
     def _absent(self, observer: Observer) -> Floats:
-        if observer.pooling == "sum" and observer.set_size > 1:
-            return summed.absent(self._items, observer)
-        method = nearest if observer.evidence is nearness else largest
-        return method.absent(self._items, observer)
+        if observer.sums_evidence:
+            absent = summed.absent(self._items, observer)
+        elif observer.evidence is nearness:
+            return nearest.absent(self._items, observer)
+        else:
+            absent = largest.absent(self._items, observer)
+        return caps.refined(absent, self._items, observer)

@@ -100,18 +100,17 @@ def smooth_expansion(band: int) -> SmoothExpansion:
 
 
 @compiled()
-def sharp_transform(rate: complex, threshold: float, alpha: float) -> complex:
-    """E exp(rate T′) for the noisy threshold T′ = T exp(logistic / α), to second order in 1/α."""
-    plain = cmath.exp(rate * threshold)
-    y = math.pi * rate * threshold / alpha
-    if abs(y) < 1e-3:
-        return plain
+def noise_factor(rate: complex, threshold: float, alpha: float) -> complex:
+    """E exp(rate (T′ − T)) for the threshold T′ = T exp(logistic / α), to second order in 1/α."""
+    y = rate * (math.pi * threshold / alpha)
+    if abs(y.real) + abs(y.imag) < 1e-3:
+        return 1 + 0j
     if abs(y.imag) > 25:
         return 0j
     sine = cmath.sin(y)
     cotangent = cmath.cos(y) / sine
     curvature = y * (2 * cotangent**2 + 1) - 2 * cotangent
-    return plain * y / sine * (1 + math.pi / (2 * alpha) * curvature)
+    return y / sine * (1 + math.pi / (2 * alpha) * curvature)
 
 
 @compiled()
@@ -129,8 +128,10 @@ def fourier_rates(threshold: float, cutoff: float) -> Complexes:
 @compiled()
 def fourier_weights(rates: Complexes, cutoff: float, threshold: float, alpha: float) -> Singles:
     weights = np.empty(2 * len(rates), np.float32)
+    plain, turn = cmath.exp(rates[0] * threshold), cmath.exp((rates[1] - rates[0]) * threshold)
     for term, rate in enumerate(rates):
-        weight = passed(rate, cutoff) * sharp_transform(rate, threshold, alpha) / rate
+        weight = passed(rate, cutoff) * plain * noise_factor(rate, threshold, alpha) / rate
+        plain *= turn
         weight *= rates[1].imag / math.pi * (1 if term else 0.5)
         if abs(weight) < 1e-12:
             weight = 0j

@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 from scipy.interpolate import BSpline
+from scipy.sparse import csr_array
 
 from searchfit.geometry import Floats
 
@@ -69,8 +70,12 @@ def squared_chords(x: Floats) -> Singles:
     return 4 * np.sin(np.stack([half - half_distance, half + half_distance])) ** 2
 
 
+def design_matrix(distance: Floats) -> csr_array:
+    return BSpline.design_matrix(np.minimum(position_of(distance), 1), _KNOTS, 3)
+
+
 def spline_basis(distance: Floats) -> tuple[NDArray[np.uint32], Singles]:
     """For each distance, the first of the four coefficients that it reads, and their weights."""
-    matrix = BSpline.design_matrix(np.minimum(position_of(distance.ravel()), 1), _KNOTS, 3)
+    matrix = design_matrix(distance.ravel())
     first = matrix.indices[::4].reshape(distance.shape)
     return first.astype(np.uint32), matrix.data.reshape(*distance.shape, 4).astype(np.float32)

@@ -2,44 +2,74 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from searchfit.geometry import Floats
 from searchfit.likelihood import grids, products
+from searchfit.likelihood.compiled import compiled
 from searchfit.likelihood.grids import Singles
 from searchfit.likelihood.products import Indices
-from searchfit.observer.displays import Displays
+from searchfit.observer.displays import Displays, Integers
 from searchfit.observer.evidence import Scorer
 from searchfit.observer.parts import Observer
 
 Mask = NDArray[np.bool_]
 Kernel = Callable[[Singles, Singles, Indices, Singles], Floats]
 
-# Cubic interpolation: powers of the fraction → the weights of nodes −1, 0, 1 and 2.
-_CUBIC = np.linalg.inv(np.vander(np.arange(-1, 3), increasing=True))
+NOISE_SPREAD = 1.8
+"""The standard deviation of logistic decision noise, times α."""
 
 
 class Blend(NamedTuple):
     """The mean precisions to make tables for. Items of their own mean interpolate among four."""
 
     means: Floats
-    between: tuple[Indices, Floats] | None = None
+    between: tuple[Indices, Singles] | None = None
     """For each item, the first of its four tables and their weights."""
 
 
 def blur(observer: Observer) -> float:
     """About how sharply the noisy evidence is capped: the cap rises with half the log precision."""
     spread = math.sqrt(observer.precision_scale / observer.mean_precision)
-    return math.hypot(spread / 2, 1.8 / observer.alpha)
+    return math.hypot(spread / 2, NOISE_SPREAD / observer.alpha)
+
+
+@compiled()
+def _among_four(positions: Floats) -> tuple[Indices, Singles]:
+    """Cubic interpolation: the whole part of each position, and the weights of nodes −1 to 2."""
+    lowest, shares = np.empty(positions.size, np.uint32), np.empty((positions.size, 4), np.float32)
+    for at, position in enumerate(positions.ravel()):
+        lowest[at] = int(position)
+        x = position - int(position)
+        shares[at, 0], shares[at, 1] = -x * (x - 1) * (x - 2) / 6, (x * x - 1) * (x - 2) / 2
+        shares[at, 2], shares[at, 3] = -x * (x + 1) * (x - 2) / 2, x * (x * x - 1) / 6
+    return lowest.reshape(positions.shape), shares.reshape(*positions.shape, 4)
 
 
 class Items:
     def __init__(self, displays: Displays) -> None:
         self.displays = displays
         self._first, self._basis = grids.spline_basis(np.abs(displays.offsets))
+
+    @cached_property
+    def nearest_first(self) -> Integers:
+        """Trials × items: their order by distance from the target."""
+        return np.argsort(np.abs(self.displays.offsets), axis=1)
+
+    @cached_property
+    def by_nearness(self) -> Displays:
+        def ordered(values: Any) -> Any:
+            return np.take_along_axis(values, self.nearest_first, axis=1)
+
+        fields = ("slots", "offsets", "obliqueness")
+        return replace(
+            self.displays, **{name: ordered(getattr(self.displays, name)) for name in fields}
+        )
 
     def scorer(self, observer: Observer) -> Scorer:
         return Scorer(observer.evidence, self.displays.distractor_kappa)
@@ -49,11 +79,9 @@ class Items:
         if not observer.beta:
             return Blend(np.array([observer.mean_precision]))
         spacing = spacing or min(max(1.5 * blur(observer), 0.07), 0.45)
-        fraction, lowest = np.modf(self.displays.precision_loss(observer.beta) / spacing)
-        means = observer.mean_precision * np.exp(-spacing * np.arange(-1, lowest.max() + 3))
-        square = fraction * fraction
-        shares = np.stack([fraction**0, fraction, square, square * fraction], axis=-1) @ _CUBIC
-        return Blend(means, (lowest.astype(np.uint32), shares))
+        lowest, shares = _among_four(self.displays.precision_loss(observer.beta) / spacing)
+        steps = np.arange(-1, int(lowest.max()) + 3)
+        return Blend(observer.mean_precision * np.exp(-spacing * steps), (lowest, shares))
 
     def sums(
         self,
@@ -68,7 +96,11 @@ class Items:
         if blend.between is None:
             return kernel(tables[0], weights, first, self._basis)
         rows = products.blended_rows(tables, first, self._basis, *blend.between)
-        whole_row = np.zeros_like(self._basis)
-        whole_row[..., 0] = 1
-        own = np.arange(first.size, dtype=np.uint32).reshape(first.shape)
-        return kernel(rows, weights, own, whole_row)
+        return kernel(rows, weights, *self._own_rows)
+
+    @cached_property
+    def _own_rows(self) -> tuple[Indices, Singles]:
+        """The splines that read a whole row for each item."""
+        basis = np.zeros_like(self._basis)
+        basis[..., 0] = 1
+        return np.arange(self._first.size, dtype=np.uint32).reshape(self._first.shape), basis

@@ -34,8 +34,8 @@ def criterion_weights(nodes: Floats, observer: Observer) -> tuple[slice, Singles
 @cache
 def _nodes() -> Floats:
     def step(d: Floats) -> Floats:
-        far = np.interp(d, [-4e5, -4e3, -8, -1, 4, 7], [1e5, 240, 0.3, 0.03, 0.03, 0.1])
-        return np.minimum(0.25 * (np.abs(d) + 4e-6), far)
+        far = np.interp(d, [-4e5, -4e3, -8, -1, 4, 7], [1e5, 240, 0.3, 0.02, 0.02, 0.06])
+        return np.minimum(0.18 * (np.abs(d) + 4e-6), far)
 
     return grids.spaced(grids.LEAST_EVIDENCE, grids.MOST_EVIDENCE, step)
 
@@ -61,9 +61,9 @@ def absent(items: Items, observer: Observer) -> Floats:
         span, weights = criterion_weights(_nodes(), observer)
         runs = range(span.start // _PER_TABLE, (span.stop - 1) // _PER_TABLE + 1)
         mixed = [_cdf_table(run, scorer).mix(blend.means, observer.precision_scale) for run in runs]
-        start = span.start % _PER_TABLE
-        cdf = np.concatenate(mixed, axis=2)[..., start : start + len(weights)]
-    return items.sums(products.real_sums, np.ascontiguousarray(cdf), weights, blend)
+        cdf = np.concatenate(mixed, axis=2) if len(mixed) > 1 else mixed[0]
+        weights = np.concatenate([np.zeros(span.start % _PER_TABLE, np.float32), weights])
+    return items.sums(products.real_sums, cdf, weights, blend)
 
 
 def _too_sharp_for_tables(observer: Observer, scorer: Scorer) -> bool:

@@ -11,18 +11,19 @@ import numpy as np
 
 from searchfit.errors import InputError
 from searchfit.geometry import Floats
-from searchfit.likelihood import products
-from searchfit.likelihood.cells import Cells, cdf_table, cells, with_zero_cell_split
+from searchfit.likelihood import caps, modes, products
+from searchfit.likelihood.cells import cdf_table, cells, with_zero_cell_split
 from searchfit.likelihood.compiled import compiled
 from searchfit.likelihood.grids import DISTANCES, Singles
 from searchfit.likelihood.items import Blend, Items, Mask, blur
+from searchfit.likelihood.vector_math import exp
 from searchfit.observer.displays import Displays, Integers
 from searchfit.observer.parts import Observer
 from searchfit.observer.slips import landing_probabilities
 
 _LOGITS = np.linspace(-11, 8.5, 64)
 # Items of unlike precision each vary over a part of the range only, and so need closer nodes.
-_FINE_LOGITS = np.linspace(-11, 8.5, 128)
+_FINE_LOGITS = np.linspace(-11, 8.5, 96)
 
 
 @compiled()
@@ -41,23 +42,16 @@ def _quantiles(target: Singles, logits: Floats) -> tuple[Integers, Floats]:
 @compiled(fastmath=True)
 def _at_quantiles(cdf: Singles, target: Singles, logits: Floats) -> Singles:
     cells, fractions = _quantiles(target, logits)
-    values = np.empty((len(cdf), len(cells)), np.float32)
-    for row in range(len(cdf)):
-        for node, cell in enumerate(cells):
-            below = cdf[row, cell - 1] if cell else 0.0
-            values[row, node] = below + fractions[node] * (cdf[row, cell] - below)
-    return values
-
-
-@compiled(fastmath=True)
-def _exp(z: np.float32) -> np.float32:
-    """exp(z) to 2e-6 for z from −20 to 0, in arithmetic that compiles to vector instructions."""
-    one, x = np.float32(1), z * np.float32(1 / 16)
-    series = one + x * np.float32(1 / 4) * (one + x * np.float32(1 / 5))
-    small = x * (one + x * np.float32(1 / 2) * (one + x * np.float32(1 / 3) * series))
-    for _ in range(4):
-        small *= small + np.float32(2)
-    return one + small
+    rows = cdf.reshape(-1, cdf.shape[2])
+    values = np.empty((len(rows), len(cells)), np.float32)
+    above, below = cells.astype(np.uint32), np.maximum(cells - 1, 0).astype(np.uint32)
+    upper, lower = fractions.astype(np.float32), ((1 - fractions) * (cells > 0)).astype(np.float32)
+    for row in range(len(rows)):
+        for node in range(len(cells)):
+            values[row, node] = (
+                lower[node] * rows[row, below[node]] + upper[node] * rows[row, above[node]]
+            )
+    return values.reshape(len(cdf), -1, len(cells))
 
 
 @compiled(fastmath=True)
@@ -68,7 +62,7 @@ def _below_nodes(locations: Singles, rates: Singles, nodes: Singles) -> Singles:
         location, rate = locations[cell], rates[cell]
         for node in range(len(nodes)):
             z = min(max((location - nodes[node]) * rate, np.float32(-18)), np.float32(2.9))
-            below[cell, node] = _exp(-_exp(z))
+            below[cell, node] = exp(-exp(z))
     for cell in range(len(locations) - 1):
         for node in range(len(nodes)):
             below[cell, node] -= below[cell + 1, node]
@@ -113,14 +107,18 @@ def _interpolated(wanted: Floats, reached: Singles, nodes: Singles) -> Singles:
 
 @compiled(fastmath=True)
 def _noise_operator(
-    target: Singles, logits: Floats, alpha: float, cells: Cells
+    target: Singles,
+    logits: Floats,
+    alpha: float,
+    centres: Floats,
+    widths: Floats,
+    added_variance: Floats,
 ) -> tuple[int, Singles]:
     """The first cell that matters, and cells × nodes from there on.
 
     It takes the table to CDFs of evidence plus Gumbel noise, at their quantiles. A softmax choice
     is the item for which that sum is the largest.
     """
-    centres, widths, added_variance = cells
     holding, fractions = _quantiles(target, logits)
     nodes = np.empty(len(logits), np.float32)
     for node, cell in enumerate(holding):
@@ -149,10 +147,11 @@ def _noise_operator(
 
 
 @compiled(fastmath=True)
-def _with_increments(cdf: Singles) -> Singles:
+def _with_increments(amplitudes: Singles) -> Singles:
     """Each mean precision's CDFs, and under them dF, by sixth-order central differences."""
-    nodes = cdf.shape[1]
-    table = np.empty((len(cdf) // DISTANCES, 2 * DISTANCES, nodes), np.float32)
+    nodes = amplitudes.shape[2]
+    cdf = modes.splines(amplitudes).reshape(-1, nodes)
+    table = products.aligned(2 * cdf.size).reshape(-1, 2 * DISTANCES, nodes)
     padded = np.empty(nodes + 6, np.float32)
     for row in range(len(cdf)):
         values = table[row // DISTANCES, row % DISTANCES]
@@ -183,37 +182,36 @@ class Localization:
     def given(self, observer: Observer, answer: Mask) -> Floats:
         if any(observer.swap_rates):
             return self.every(observer)[answer]
-        return self._winning(*self._integrand(observer), answer)
+        return self._winning(observer, *self._integrand(observer), answer)
 
     def every(self, observer: Observer) -> Floats:
-        integrand, each_item = (
-            self._integrand(observer),
-            np.eye(self.responses.shape[1], dtype=bool),
-        )
-        chosen = np.column_stack([self._winning(*integrand, item) for item in each_item])
+        integrand, shape = self._integrand(observer), self.responses.shape
+        winners = (np.broadcast_to(item, shape) for item in np.eye(shape[1], dtype=bool))
+        chosen = np.column_stack([self._winning(observer, *integrand, each) for each in winners])
         if not any(observer.swap_rates):
             return chosen
         return np.einsum(
             "tc,tcr->tr", chosen, landing_probabilities(observer, self._items.displays)
         )
 
-    def _winning(self, table: Singles, blend: Blend, winner: Mask) -> Floats:
+    def _winning(self, observer: Observer, table: Singles, blend: Blend, winner: Mask) -> Floats:
         """The winner reads the increments, and the other items the CDFs."""
-        ones = np.ones(table.shape[2], np.float32)
-        return self._items.sums(
-            products.real_sums, table, ones, blend, np.uint32(DISTANCES) * winner
-        )
+        ones, shift = np.ones(table.shape[2], np.float32), np.uint32(DISTANCES) * winner
+        chances = self._items.sums(products.real_sums, table, ones, blend, shift)
+        return caps.refined(chances, self._items, observer, winner)
 
     def _integrand(self, observer: Observer) -> tuple[Singles, Blend]:
         blend, scale = self._items.blend(observer), observer.precision_scale
         unlike, noisy = observer.beta > 0, math.isfinite(observer.alpha)
-        fine = unlike and blur(observer) < 0.15
-        cdf = cdf_table(fine, self._items.scorer(observer)).mix(blend.means, scale)
+        # Below a precision of 1, the cap moves less with precision.
+        fine = unlike and blur(observer) * min(observer.mean_precision, 1) ** 0.5 < 0.15
+        cdf = cdf_table(fine, self._items.scorer(observer)).amplitudes(blend.means, scale)
         if unlike and scale and not noisy:
             cdf = with_zero_cell_split(cdf, fine, blend.means / scale)
-        target, logits = (cdf[:, 0].mean(axis=0), _FINE_LOGITS) if unlike else (cdf[0, 0], _LOGITS)
-        cdf = cdf.reshape(-1, len(target))
+        target, logits = modes.at_target(cdf), _FINE_LOGITS if unlike else _LOGITS
         if noisy:
-            first, operator = _noise_operator(target, logits, observer.alpha, cells(fine))
-            return _with_increments(cdf[:, first : first + len(operator)] @ operator), blend
-        return _with_increments(_at_quantiles(cdf, target, logits)), blend
+            first, operator = _noise_operator(target, logits, observer.alpha, *cells(fine))
+            at_nodes = cdf[..., first : first + len(operator)] @ operator
+        else:
+            at_nodes = _at_quantiles(cdf, target, logits)
+        return _with_increments(at_nodes), blend

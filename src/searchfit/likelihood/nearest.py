@@ -48,7 +48,7 @@ def _all_further(
     weights: Singles,
     distances: Floats,
     lowest: Indices,
-    shares: Floats,
+    shares: Singles,
 ) -> Floats:
     """Σ_ρ weights[ρ] Π_i P(item i is further than ρ), for radii from cell `nearest` on."""
     sums = np.empty(len(distances))
@@ -87,7 +87,7 @@ def absent(items: Items, observer: Observer) -> Floats:
     distances = np.minimum(np.abs(items.displays.offsets) * (cells / np.pi), cells - 1e-9)
     between = blend.between or (
         np.zeros(distances.shape, np.uint32),
-        np.ones((*distances.shape, 1)),
+        np.ones((*distances.shape, 1), np.float32),
     )
     nearest = cells + 1 - span.stop
     return _all_further(cdfs.astype(np.float32), nearest, weights[::-1].copy(), distances, *between)

@@ -34,10 +34,18 @@ def _stack_memory(_: Any) -> tuple[Any, Any]:
 
 
 @numba.njit(inline="always")
-def _register() -> Singles:
+def register() -> Singles:
     """Scratch on the stack. The compiler keeps it in a vector register, which halves the time."""
     # Numba supplies the intrinsic's typing context.
     return numba.carray(_stack_memory(), LANES)  # type: ignore[call-arg]
+
+
+@compiled()
+def aligned(size: int) -> Singles:
+    """An empty array that starts on a cache line, so that no run of `LANES` straddles two."""
+    memory = np.empty(size + LANES, np.float32)
+    start = (LANES - np.int64(memory.ctypes.data) // 4 % LANES) % LANES
+    return memory[start : start + size]
 
 
 @compiled()
@@ -67,14 +75,14 @@ def _total(values: Singles) -> np.float32:
 @compiled(fastmath=True)
 def real_sums(table: Singles, weights: Singles, first: Indices, basis: Singles) -> Floats:
     """Σ_c weights[c] Π_i row_i[c], for each trial."""
-    width, flat = _index(table.shape[1]), table.reshape(-1)
-    sums, product = np.empty(len(first)), np.empty_like(weights)
+    width, count, flat = _index(table.shape[1]), _index(len(weights)), table.reshape(-1)
+    sums, product = np.empty(len(first)), aligned(len(weights))
     for trial in range(len(first)):
-        for column in range(width):
+        for column in range(count):
             product[column] = weights[column]
         for item in range(first.shape[1]):
             at, spline = _index(first[trial, item]) * width, _basis(basis, trial, item)
-            for column in range(width):
+            for column in range(count):
                 product[column] *= _spline(flat, at + column, width, spline)
         sums[trial] = _total(product)
     return sums
@@ -85,9 +93,9 @@ def complex_sums(table: Singles, weights: Singles, first: Indices, basis: Single
     """Re Σ_c weights[c] Π_i row_i[c], for each trial. The columns come in whole runs of `LANES`."""
     width, half, flat = _index(table.shape[1]), _index(table.shape[1] // 2), table.reshape(-1)
     sums, lanes = np.empty(len(first)), _index(LANES)
-    real, imag, totals = _register(), _register(), _register()
+    real, imag, totals = register(), register(), aligned(len(first) * LANES)
+    totals[:] = 0
     for trial in range(len(first)):
-        totals[:] = 0
         for run in range(half // lanes):
             start = _index(run) * lanes
             for lane in range(lanes):
@@ -100,26 +108,36 @@ def complex_sums(table: Singles, weights: Singles, first: Indices, basis: Single
                     u, v = real[lane], imag[lane]
                     real[lane], imag[lane] = u * x - v * y, u * y + v * x
             for lane in range(lanes):
-                totals[lane] += real[lane]
-        sums[trial] = _total(totals)
+                totals[_index(trial) * lanes + lane] += real[lane]
+    # In the loop above, this sum would take the lanes apart after every run.
+    for trial in range(len(first)):
+        total = np.float32(0)
+        for lane in range(lanes):
+            total += totals[_index(trial) * lanes + lane]
+        sums[trial] = total
     return sums
 
 
 @compiled(fastmath=True)
 def blended_rows(
-    tables: Singles, first: Indices, basis: Singles, lowest: Indices, shares: Floats
+    tables: Singles, first: Indices, basis: Singles, lowest: Indices, shares: Singles
 ) -> Singles:
     """A row for each item, blended from four tables on from its `lowest`, and three spare rows."""
-    width, flat = _index(tables.shape[2]), tables.reshape(-1)
+    width, size, flat = _index(tables.shape[2]), _index(tables[0].size), tables.reshape(-1)
     trials, items = first.shape
-    rows = np.zeros((trials * items + 3, tables.shape[2]), np.float32)
+    rows = aligned((first.size + 3) * tables.shape[2])
+    rows[first.size * tables.shape[2] :] = 0
     for trial in range(trials):
         for item in range(items):
-            row, spline = rows[trial * items + item], _basis(basis, trial, item)
-            for offset in range(4):
-                table = lowest[trial, item] + offset
-                at = _index(table * tables.shape[1] + first[trial, item]) * width
-                share = np.float32(shares[trial, item, offset])
-                for column in range(width):
-                    row[column] += share * _spline(flat, at + column, width, spline)
-    return rows
+            spline, share = _basis(basis, trial, item), _basis(shares, trial, item)
+            top = _index(lowest[trial, item]) * size + _index(first[trial, item]) * width
+            out = _index(trial * items + item) * width
+            for column in range(width):
+                at = top + column
+                rows[out + column] = (
+                    share[0] * _spline(flat, at, width, spline)
+                    + share[1] * _spline(flat, at + size, width, spline)
+                    + share[2] * _spline(flat, at + size + size, width, spline)
+                    + share[3] * _spline(flat, at + size + size + size, width, spline)
+                )
+    return rows.reshape(-1, tables.shape[2])

@@ -15,7 +15,7 @@ import numpy as np
 
 from searchfit.geometry import Floats
 from searchfit.likelihood.compiled import compiled
-from searchfit.likelihood.expansions import Complexes, passed, sharp_transform, side_by_side
+from searchfit.likelihood.expansions import Complexes, noise_factor, passed, side_by_side
 from searchfit.likelihood.grids import Singles
 from searchfit.likelihood.products import LANES
 from searchfit.likelihood.tables import ItemTable
@@ -65,7 +65,8 @@ def step_weights(damping: float, cutoff: float, threshold: float, alpha: float) 
         frequency = 2 * math.exp(point * _FINE)
         rate = complex(damping, frequency)
         weight = (1 - passed(rate, cutoff)) * passed(rate, fade) * frequency / rate
-        weight *= sharp_transform(rate, threshold, alpha) * np.exp(-rate * whole) * _FINE / math.pi
+        weight *= noise_factor(rate, threshold, alpha) * cmath.exp(rate * (threshold - whole))
+        weight *= _FINE / math.pi
         # Quadratic interpolation in log frequency, level beyond both ends.
         position = min(max(math.log(frequency / _LOWEST) / _LOG_SPACING, -0.5), _COUNT - 1)
         middle = min(max(round(position), 1), _COUNT - 2)

@@ -33,13 +33,13 @@ def _transforms(d: Floats, rates: Complexes) -> Floats:
     return expansions.side_by_side(np.cumprod(factors, axis=1))
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=64)
 def _smooth_table(band: int, unit: float, scorer: Scorer) -> ItemTable:
     expansion = expansions.smooth_expansion(band)
     return ItemTable(lambda d: expansion.functions(d - math.log(unit)), scorer)
 
 
-@lru_cache(maxsize=14)
+@lru_cache(maxsize=48)
 def _fourier_table(threshold: float, cutoff: float, scorer: Scorer) -> tuple[Complexes, ItemTable]:
     rates = expansions.fourier_rates(threshold, cutoff)
     return rates, ItemTable(lambda d: _transforms(d, rates), scorer)

@@ -9,20 +9,25 @@ from functools import lru_cache
 from threading import Lock
 
 import numpy as np
+from numpy.typing import NDArray
 
 from searchfit.geometry import Floats
-from searchfit.likelihood import grids, mixture
+from searchfit.likelihood import grids, mixture, modes
 from searchfit.likelihood.compiled import compiled
 from searchfit.likelihood.grids import DISTANCES, Singles
-from searchfit.likelihood.products import LANES
+from searchfit.likelihood.products import LANES, aligned
+from searchfit.likelihood.threads import one_thread
 from searchfit.observer.displays import Integers
 from searchfit.observer.evidence import Scorer
 from searchfit.observer.precision import concentration
 
 _BLOCK = 16
 _GOLDEN = (5**0.5 - 1) / 2
-# A rung that would change no expectation by this much counts as zero precision.
-_NEGLIGIBLE = 2e-6
+# A rung of less weight counts as zero precision, and a rung's slighter modes are not kept.
+_NEGLIGIBLE = 1e-6
+_SLIGHT = 2e-6
+# Smaller values are set to zero, because their products would be slow subnormals.
+_TINY = 1e-12
 # Tables are shared by all likelihoods, whichever thread calls them.
 _BUILDING = Lock()
 
@@ -72,8 +77,8 @@ def _measurements(
 
 
 @lru_cache(maxsize=24)
-def _block_masses(level: int, block: int, scorer: Scorer) -> tuple[slice, Singles]:
-    """The nodes that a block of rungs reaches, and its masses: rungs × those nodes × distances."""
+def _block_masses(level: int, block: int, scorer: Scorer) -> list[tuple[slice, Singles]]:
+    """For each of a block of rungs, the nodes that it reaches and its masses: modes × nodes."""
     nodes = grids.evidence_nodes()
     spacing = mixture.rung_spacing(level)
     bottom = mixture.BOTTOM + block * _BLOCK * spacing
@@ -88,93 +93,110 @@ def _block_masses(level: int, block: int, scorer: Scorer) -> tuple[slice, Single
         points = _measurements(log_precision, nodes, scorer, angles)
         for position, density, weight in zip(*points, np.divide(weights, samples), strict=True):
             _deposit(masses, position, density, weight, rung - 2)
-    reached = np.flatnonzero(masses[..., 0].any(axis=0))
-    span = slice(reached[0], reached[-1] + 1)
-    return span, masses[:, span].copy()
+    rungs = []
+    for own in masses:
+        reached = np.flatnonzero(own.any(axis=1))
+        span = slice(reached[0], reached[-1] + 1)
+        amplitudes = modes.TO_MODES @ own[span].T
+        depth = np.flatnonzero(np.abs(amplitudes).sum(axis=1) > _SLIGHT)[-1] + 1
+        rungs.append((span, singles(amplitudes[:depth])))
+    return rungs
 
 
 @compiled(fastmath=True)
 def _mix(
-    rungs: Singles, sizes: Singles, places: Integers, at_zero: Singles, means: Floats, scale: float
-) -> tuple[Singles, int, int]:
-    """The mixed tables, and the level and block that are wanted but not yet built, or −1."""
-    mixed = np.empty((len(means), DISTANCES, len(at_zero)), np.float32)
-    tile = np.empty(DISTANCES * LANES, np.float32)
-    for index, mean in enumerate(means):
-        level, first, weights = mixture.gamma_weights(mean, scale)
-        rows = np.empty(len(weights), np.int64)
-        for rung in range(len(weights)):
-            block, within = divmod(first + rung, _BLOCK)
-            if places[level, block] < 0:
-                return mixed, level, block
-            rows[rung] = places[level, block] + within
-            if abs(weights[rung]) * sizes[rows[rung], -1] < _NEGLIGIBLE:
-                weights[rung] = 0
-        for run in range(rungs.shape[1]):
-            tile[:] = 0
-            for rung, row in enumerate(rows):
-                if weights[rung] and sizes[row, run]:
-                    weight, values = np.float32(weights[rung]), rungs[row, run]
-                    for entry in range(DISTANCES * LANES):
-                        tile[entry] += weight * values[entry]
-            start = np.uint64(run * LANES)
-            count = np.uint64(min(LANES, len(at_zero) - run * LANES))
-            for distance in range(DISTANCES):
-                out, at = mixed[index, distance], np.uint64(distance * LANES)
-                for lane in range(count):
-                    out[start + lane] = at_zero[start + lane] + tile[at + lane]
-    return mixed, -1, -1
+    values: Singles, rungs: Integers, at_zero: Singles, means: Floats, scale: float
+) -> tuple[Singles, int]:
+    """The mixed amplitudes, and a rung that is wanted but not yet built, or −1."""
+    mixtures = [mixture.gamma_weights(mean, scale) for mean in means]
+    deepest = 1
+    for level, first, weights in mixtures:
+        for at in range(len(weights)):
+            rung = level * mixture.MOST_RUNGS + first + at
+            if abs(weights[at]) < _NEGLIGIBLE:
+                weights[at] = 0
+            elif rungs[rung, 0] < 0:
+                return np.empty((0, 0, 0), np.float32), rung
+            else:
+                deepest = max(deepest, rungs[rung, 1])
+    width = len(at_zero)
+    mixed = aligned(len(means) * deepest * width)
+    mixed[:] = 0
+    for index, (level, first, weights) in enumerate(mixtures):
+        top = index * deepest * width
+        for column in range(width):
+            mixed[top + column] = at_zero[column]
+        for at, weight in enumerate(weights):
+            if weight:
+                start, depth, left, count = rungs[level * mixture.MOST_RUNGS + first + at]
+                if count == width:
+                    depth, count = 1, depth * count
+                for mode in range(depth):
+                    source = np.uint64(start + mode * count)
+                    out = np.uint64(top + mode * width + left)
+                    for column in range(np.uint64(count)):
+                        mixed[out + column] += np.float32(weight) * values[source + column]
+    return mixed.reshape(len(means), deepest, width), -1
 
 
 class ItemTable:
-    """E f(evidence) for a set of functions f, as splines over distance from the target."""
+    """E f(evidence) for a set of functions f, over distance from the target."""
 
     def __init__(self, functions: Callable[[Floats], Floats], scorer: Scorer) -> None:
         """`functions` maps values of the evidence to an array of values × functions."""
         self._scorer = scorer
         nodes = grids.evidence_nodes()
         at_nodes = functions(nodes)
+        at_nodes = np.pad(at_nodes, ((0, 0), (0, -at_nodes.shape[1] % LANES)))
         # Rungs hold differences from an item without precision, whose measurement is uniform.
         blind = scorer((np.arange(8192) + 0.5) * np.pi / 8192, 0.0)
         nearest = np.searchsorted((nodes[1:] + nodes[:-1]) / 2, blind)
         at_zero = np.bincount(nearest, minlength=len(nodes)) / len(blind) @ at_nodes
-        self._at_zero = singles(at_zero)
-        self._at_nodes = np.pad(singles(at_nodes - at_zero), ((0, 0), (0, -len(at_zero) % LANES)))
-        # Rungs are stored in the order built, as tiles of LANES functions, many of which are zero.
-        runs = self._at_nodes.shape[1] // LANES
-        self._rungs = np.empty((0, runs, DISTANCES * LANES), np.float32)
-        self._sizes = np.empty((0, runs + 1), np.float32)
-        self._places = np.full((mixture.LEVELS, mixture.MOST_RUNGS // _BLOCK), -1)
+        self._at_zero, self._at_nodes = singles(at_zero), singles(at_nodes - at_zero)
+        # All values, and for each rung where its own start, its modes, first column and columns.
+        self._built = np.empty(0, np.float32), np.full((mixture.LEVELS * mixture.MOST_RUNGS, 4), -1)
+
+    def amplitudes(self, means: Floats, scale: float) -> Singles:
+        """Means × modes × functions, for gamma distributions of precision.
+
+        Columns of zeros fill up the last run of `LANES`.
+        """
+        while True:
+            mixed, wanted = _mix(*self._built, self._at_zero, means, scale)
+            if wanted < 0:
+                return mixed
+            with _BUILDING, one_thread():
+                self._build(wanted // _BLOCK)
 
     def mix(self, means: Floats, scale: float) -> Singles:
-        """Means × distances × functions, for gamma distributions of precision."""
-        while True:
-            # Read first: a block is given its place only once the other arrays hold it.
-            places = self._places
-            mixed, level, block = _mix(
-                self._rungs, self._sizes, places, self._at_zero, means, scale
-            )
-            if level < 0:
-                return mixed
-            with _BUILDING:
-                self._build(level, block)
+        """The same as splines: means × distances × functions."""
+        return modes.splines(self.amplitudes(means, scale))
 
-    def _build(self, level: int, block: int) -> None:
-        span, masses = _block_masses(level, block, self._scorer)
-        rungs = grids.TO_SPLINE @ (masses.transpose(0, 2, 1) @ self._at_nodes[span])
-        by_run = rungs.reshape(_BLOCK, DISTANCES, -1, LANES).transpose(0, 2, 1, 3)
-        tiles = by_run.reshape(_BLOCK, -1, DISTANCES * LANES)
-        sizes = np.abs(tiles).max(axis=2)
-        places = self._places.copy()
-        places[level, block] = len(self._rungs)
-        self._rungs = np.concatenate([self._rungs, tiles])
-        self._sizes = np.concatenate([self._sizes, np.column_stack([sizes, sizes.max(axis=1)])])
-        self._places = places
+    def _build(self, block: int) -> None:
+        masses = _block_masses(*divmod(block, mixture.MOST_RUNGS // _BLOCK), self._scorer)
+        kept, rungs = [self._built[0]], self._built[1].copy()
+        for rung, (span, own) in enumerate(masses, block * _BLOCK):
+            left, values = _trimmed(own @ self._at_nodes[span])
+            rungs[rung] = sum(map(len, kept)), len(values), left, values.shape[1]
+            kept.append(values.ravel())
+        self._built = np.concatenate(kept, out=aligned(sum(map(len, kept)))), rungs
 
 
-def singles(values: Floats) -> Singles:
-    """Single precision, without the tiny values whose products would be slow subnormals."""
-    return np.where(np.abs(values) < 1e-12, 0, values).astype(np.float32)
+@compiled()
+def _trimmed(amplitudes: Singles) -> tuple[int, Singles]:
+    """The first column that matters, and the modes and whole runs of columns that do."""
+    depth, left, right = 0, amplitudes.shape[1], 0
+    for (mode, column), amplitude in np.ndenumerate(amplitudes):
+        if abs(amplitude) > _SLIGHT:
+            run = column // LANES * LANES
+            depth, left, right = mode + 1, min(left, run), max(right, run + LANES)
+        elif abs(amplitude) < _TINY:
+            amplitudes[mode, column] = 0
+    return left, amplitudes[:depth, left:right].copy()
+
+
+def singles(values: NDArray[np.floating]) -> Singles:
+    return np.where(np.abs(values) < _TINY, 0, values).astype(np.float32)
 
 
 def below(edges: Floats, d: Floats) -> Floats:

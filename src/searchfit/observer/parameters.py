@@ -51,7 +51,7 @@ def checked_values(parameters: Sequence[Parameter], params: Params) -> dict[str,
             needed = ", ".join(each.name for each in parameters)
             raise InputError(f"The parameter {name} is missing. These trials need {needed}.")
         value = params[name]
-        if not (isinstance(value, float | Real) and low <= value <= high):
+        if not (isinstance(value, (float, Real)) and low <= value <= high):
             raise InputError(f"{name} is {value!r}; it must be a number from {low:g} to {high:g}.")
         values[name] = float(value)
     return values

@@ -36,6 +36,11 @@ class Observer:
     swap_growth: float = 0.0
     swap_reach: float = 0.0
 
+    @property
+    def sums_evidence(self) -> bool:
+        """The sum over one item is that item's evidence, as is the largest."""
+        return self.pooling == "sum" and self.set_size > 1
+
 
 class Part(ABC):
     name: str
