@@ -14,9 +14,7 @@ from searchfit.trials.mapping import TrialMapping
 
 
 class Settings(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, use_attribute_docstrings=True, coerce_numbers_to_str=True
-    )
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
     @model_validator(mode="before")
     @classmethod
@@ -28,30 +26,58 @@ class Settings(BaseModel):
 
 
 class SamplingSettings(Settings):
-    starts: int = Field(default=20, ge=1, le=1000)
-    """Searches per fit, each from its own random point and each a job of its own."""
-    draws: int = Field(default=1200, ge=1, le=100_000)
-    """Simulated observations per trial in each evaluation of the likelihood."""
-    max_evaluations: int | None = Field(default=None, ge=1)
-    """Evaluations after which a search stops. Empty leaves that to PyBADS."""
+    starts: int = Field(
+        default=20,
+        ge=1,
+        le=1000,
+        description="Searches per fit, each from its own random point and each a job of its own.",
+    )
+    draws: int = Field(
+        default=1200,
+        ge=1,
+        le=100_000,
+        description="Simulated observations per trial in each evaluation of the likelihood.",
+    )
+    max_evaluations: int | None = Field(
+        default=None,
+        ge=1,
+        description="Evaluations after which a search stops. Empty leaves that to PyBADS.",
+    )
 
 
 class FittingSettings(Settings):
-    procedure: Literal["exact", "sampled"] = "exact"
-    """`exact` maximises the deterministic likelihood. `sampled` is the procedure of Mihali & Ma
-    (2020): a simulated likelihood, noisy PyBADS and their stated bounds. It needs a cluster."""
-    bounds: dict[str, tuple[float, float]] = {}
-    """The lowest and highest value of a parameter, as in `{tau: [1, 200]}`. `J` stands for every
-    set size and `alpha` for both tasks."""
-    fixed: dict[str, float] = {}
-    """Values that are not fitted and do not count toward AIC or BIC, as in `{p_present: 0.5}`. Each
-    holds in every model that has the parameter."""
-    probability_floor: float = Field(default=1 / 1200, ge=1e-6, lt=0.5)
-    """The least probability that any response is given, so that no one trial decides a fit."""
-    seed: int = Field(default=0, ge=0, lt=2**32)
-    """The seed of the `sampled` procedure. The exact one draws no random numbers."""
-    sampling: SamplingSettings = SamplingSettings()
-    """The size of the `sampled` procedure."""
+    procedure: Literal["exact", "sampled"] = Field(
+        default="exact",
+        description="`exact` maximises the deterministic likelihood. `sampled` is the procedure of "
+        "Mihali & Ma (2020): a simulated likelihood, noisy PyBADS and their stated bounds. It "
+        "needs a cluster.",
+    )
+    bounds: dict[str, tuple[float, float]] = Field(
+        default={},
+        description="The lowest and highest value of a parameter, as in `{tau: [1, 200]}`. `J` "
+        "stands for every set size and `alpha` for both tasks.",
+    )
+    fixed: dict[str, float] = Field(
+        default={},
+        description="Values that are not fitted and do not count toward AIC or BIC, as in "
+        "`{p_present: 0.5}`. Each holds in every model that has the parameter.",
+    )
+    probability_floor: float = Field(
+        default=1 / 1200,
+        ge=1e-6,
+        lt=0.5,
+        description="The least probability that any response is given, so that no one trial "
+        "decides a fit.",
+    )
+    seed: int = Field(
+        default=0,
+        ge=0,
+        lt=2**32,
+        description="The seed of the `sampled` procedure. The exact one draws no random numbers.",
+    )
+    sampling: SamplingSettings = Field(
+        default=SamplingSettings(), description="The size of the `sampled` procedure."
+    )
 
     def options(self, model: str = "") -> dict[str, Any]:
         """The keyword arguments of the procedure's fitting function, for one model if named."""
@@ -64,14 +90,23 @@ class FittingSettings(Settings):
 
 
 class PlanSettings(Settings):
-    rival: str = ""
-    """The model to tell apart from the study's first. Empty means the next one that differs."""
-    n_trials: list[Annotated[int, Field(ge=32, le=100_000)]] = Field(
-        default=[100, 200, 400, 800], min_length=1, max_length=6
+    rival: str = Field(
+        default="",
+        description="The model to tell apart from the study's first. Empty means the next one that "
+        "differs.",
     )
-    """The numbers of trials per subject to try."""
-    simulations: int = Field(default=20, ge=2, le=10_000)
-    """Simulated subjects for each model and number of trials."""
+    n_trials: list[Annotated[int, Field(ge=32, le=100_000)]] = Field(
+        default=[100, 200, 400, 800],
+        min_length=1,
+        max_length=6,
+        description="The numbers of trials per subject to try.",
+    )
+    simulations: int = Field(
+        default=60,
+        ge=2,
+        le=10_000,
+        description="Simulated subjects for each model and number of trials.",
+    )
 
 
 class ExtendedSettings(Settings):
@@ -82,52 +117,88 @@ class ExtendedSettings(Settings):
             *("optimal+equal+oblique", "max_d", "min_distance", "min_distance+lapse"),
         ],
         max_length=20,
+        description="The models to fit besides the study's own.",
     )
-    """The models to fit besides the study's own."""
-    joint: bool = False
-    """Whether they are fitted to both tasks at once too, where the study's own models are."""
-    folds: int = Field(default=3, ge=2, le=100)
-    """The folds of the cross-validation."""
-    bootstrap: int = Field(default=999, ge=19, le=100_000)
-    """Simulated data sets behind each test of goodness of fit."""
-    intervals: list[str] = []
-    """The models whose parameters get intervals. Empty means the study's first."""
-    recoveries: int = Field(default=17, ge=1, le=10_000)
-    """Simulations of each model in each task, for parameter recovery."""
-    confusions: int = Field(default=5, ge=1, le=10_000)
-    """Simulations of each model in each task, to which every model is fitted."""
-    plan: PlanSettings = PlanSettings()
-    """How many trials and subjects a new study would need."""
-    thorough: bool = False
-    """Whether folds and simulations are fitted by the full search, which takes several times as
-    long. The study's own trials always are."""
-    seed: int = Field(default=0, ge=0, lt=2**32)
-    """Fixes the folds and the simulations."""
+    joint: bool = Field(
+        default=False,
+        description="Whether they are fitted to both tasks at once too, where the study's own "
+        "models are.",
+    )
+    folds: int = Field(default=3, ge=2, le=100, description="The folds of the cross-validation.")
+    bootstrap: int = Field(
+        default=999,
+        ge=19,
+        le=100_000,
+        description="Simulated data sets behind each test of goodness of fit.",
+    )
+    intervals: list[str] = Field(
+        default=[],
+        description="The models whose parameters get intervals. Empty means the study's first.",
+    )
+    recoveries: int = Field(
+        default=17,
+        ge=1,
+        le=10_000,
+        description="Simulations of each model in each task, for parameter recovery.",
+    )
+    confusions: int = Field(
+        default=5,
+        ge=1,
+        le=10_000,
+        description="Simulations of each model in each task, to which every model is fitted.",
+    )
+    plan: PlanSettings = Field(
+        default=PlanSettings(), description="How many trials and subjects a new study would need."
+    )
+    thorough: bool = Field(
+        default=False,
+        description="Whether folds and simulations are fitted by the full search, which takes "
+        "several times as long. The study's own trials always are.",
+    )
+    seed: int = Field(default=0, ge=0, lt=2**32, description="Fixes the folds and the simulations.")
 
 
 class StudySettings(Settings):
     """One study. Give exactly one of `files`, `published` and `simulation`."""
 
-    title: str = ""
-    """The heading of the report and the PDF. Empty means the study's name."""
-    files: list[str] = []
-    """Trial files, folders of them, or patterns such as `data/*.csv`, relative to the project.
-    Trials with a 1 in a column `simulated` are labelled as simulated in every result."""
-    mapping: TrialMapping = TrialMapping()
-    """How `files` differ from the standard trial table."""
-    models: list[str] = Field(default=["optimal", "optimal+noise"], min_length=1)
-    """The models to fit. The others are compared with the first."""
-    joint: bool = True
-    """Whether a subject who did both tasks is also fitted in both at once."""
-    fitting: FittingSettings = FittingSettings()
-    """How the models are fitted."""
-    extended: ExtendedSettings = ExtendedSettings()
-    """What the target `extended` adds."""
-    published: Literal["mihali-ma-2020"] | None = None
-    """In place of `files`: `mihali-ma-2020`, which is downloaded unless it is on disk."""
-    simulation: SimulationSettings | None = None
-    """In place of `files`: simulated observers with known parameters. `{}` gives the design of
-    Mihali & Ma (2020)."""
+    title: str = Field(
+        default="",
+        description="The heading of the report and the PDF. Empty means the study's name.",
+    )
+    files: list[str] = Field(
+        default=[],
+        description="Trial files, folders of them, or patterns such as `data/*.csv`, relative to "
+        "the project. Trials with a 1 in a column `simulated` are labelled as simulated in every "
+        "result.",
+    )
+    mapping: TrialMapping = Field(
+        default=TrialMapping(), description="How `files` differ from the standard trial table."
+    )
+    models: list[str] = Field(
+        default=["optimal", "optimal+noise"],
+        min_length=1,
+        description="The models to fit. The others are compared with the first.",
+    )
+    joint: bool = Field(
+        default=True,
+        description="Whether a subject who did both tasks is also fitted in both at once.",
+    )
+    fitting: FittingSettings = Field(
+        default=FittingSettings(), description="How the models are fitted."
+    )
+    extended: ExtendedSettings = Field(
+        default=ExtendedSettings(), description="What the target `extended` adds."
+    )
+    published: Literal["mihali-ma-2020"] | None = Field(
+        default=None,
+        description="In place of `files`: `mihali-ma-2020`, which is downloaded unless it is on "
+        "disk.",
+    )
+    simulation: SimulationSettings | None = Field(
+        default=None,
+        description="In place of `files`: simulated observers with known parameters. `{}` gives "
+        "the design of Mihali & Ma (2020).",
+    )
 
     @field_validator("files", "models", mode="before")
     @classmethod
@@ -174,9 +245,12 @@ class StudySettings(Settings):
 class ProjectSettings(Settings):
     """What holds for all studies of a project."""
 
-    default_studies: list[str] = []
-    """The studies to build when no target is named. Empty means all of them; where Mihali & Ma
-    (2020) and `simulated` are among them, it means the first if its data are on disk and
-    otherwise the second."""
-    pdf: bool = True
-    """Whether to typeset `manuscript.pdf`, which needs LaTeX."""
+    default_studies: list[str] = Field(
+        default=[],
+        description="The studies to build when no target is named. Empty means all of them; where "
+        "Mihali & Ma (2020) and `simulated` are among them, it means the first if its data are on "
+        "disk and otherwise the second.",
+    )
+    pdf: bool = Field(
+        default=True, description="Whether to typeset `manuscript.pdf`, which needs LaTeX."
+    )

@@ -89,12 +89,24 @@ def test_accents_have_one_spelling_and_other_encodings_are_named(clean, save, re
     assert_frame_equal(sf.read_trials(path, {"encoding": "windows-1252"}), trials)
 
 
-def test_labels_that_differ_only_in_case_stay_apart_with_a_warning(clean, save):
-    clean.loc[3, "condition"] = "Memory"
-    with pytest.warns(UserWarning, match="'memory' and 'Memory'"):
-        assert_frame_equal(sf.read_trials(save(clean)), clean)
-    united = sf.read_trials(save(clean), {"values": {"condition": {"Memory": "memory"}}})
-    assert set(united["condition"]) == {"memory"}
+@pytest.mark.parametrize(
+    ("column", "typed"), [("condition", "Memory"), ("condition", "mem ory"), ("subject", "007.0")]
+)
+def test_a_label_gets_its_commonest_spelling_unless_labels_are_exact(clean, save, column, typed):
+    mistyped = clean.copy()
+    mistyped.loc[0, column] = typed
+    with pytest.warns(UserWarning, match=f"{typed!r} as {clean[column][0]!r}"):
+        assert_frame_equal(sf.read_trials(save(mistyped)), clean)
+    assert_frame_equal(sf.read_trials(save(mistyped), {"exact_labels": True}), mistyped)
+
+
+def test_case_that_may_tell_two_people_apart_is_asked_about(clean, save, refusal):
+    path = save(clean.assign(subject=["AB"] * 20 + ["ab"] * 4))
+    assert "row 22, column subject: 'ab' differs from the subject 'AB'" in refusal(path)
+    united = sf.read_trials(path, {"values": {"subject": {"ab": "AB"}}})
+    assert set(united["subject"]) == {"AB"}
+    unnamed = clean.drop(columns="subject")
+    assert "the same name" in refusal([save(unnamed, "1/Run.csv"), save(unnamed, "2/run.csv")])
 
 
 def test_problems_of_all_files_are_listed_together(detection, save, refusal):

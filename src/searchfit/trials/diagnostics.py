@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
-from searchfit.geometry import Floats, slot_columns
+from searchfit.geometry import Floats, correct_responses, slot_columns
 from searchfit.trials.distractors import TRIALS_TESTED, distractor_faults, is_distractor
 from searchfit.trials.names import LABELS
 from searchfit.trials.problems import Mask, counted, listed, named_groups
@@ -28,13 +28,6 @@ def diagnose(trials: pd.DataFrame) -> list[str]:
         *_performance(trials),
         *distractor_faults(trials).values(),
     ]
-
-
-def is_correct(trials: pd.DataFrame) -> pd.Series:
-    detection = trials["task"] == "detection"
-    return trials["response"] == trials["target_present"].where(
-        detection, trials["target_location"]
-    )
 
 
 def _angle_range(trials: pd.DataFrame, items: Floats) -> Iterator[str]:
@@ -133,9 +126,8 @@ def _performance(trials: pd.DataFrame) -> Iterator[str]:
     chance = (says * is_there + (1 - says) * (1 - is_there)).where(
         trials["task"] == "detection", 1 / choices
     )
-    scores = pd.DataFrame(
-        {"excess": is_correct(trials) - chance, "variance": chance * (1 - chance), "n": 1}
-    )
+    correct = trials["response"] == correct_responses(trials)
+    scores = pd.DataFrame({"excess": correct - chance, "variance": chance * (1 - chance), "n": 1})
     totals = scores.groupby(keys, sort=False).sum()
     totals["answers"] = trials["response"].groupby(keys).nunique()
     totals = totals[(totals["n"] >= THIN_CELL) & (totals["variance"] > 0)]

@@ -45,6 +45,11 @@ class TrialMapping(BaseModel):
         description="Codes to translate, by column, as in {response: {f: 0, j: 1}}; null means a "
         "blank. Use detection_response and localization_response where the tasks' codes differ.",
     )
+    exact_labels: bool = Field(
+        default=False,
+        description="Whether subjects, experiments and conditions that differ only in letter case, "
+        "spaces or a final .0 are different ones.",
+    )
     missing: OneOrMore[Cell] = Field(
         default=[],
         description="What else means a blank in any column of numbers, as in [-999]. None, null, "

@@ -1,7 +1,5 @@
 """From a lab's files to a checked trial table."""
 
-import re
-import unicodedata
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -20,6 +18,7 @@ from searchfit.trials.cells import as_text
 from searchfit.trials.columns import Block, ColumnFinder
 from searchfit.trials.conversion import Converter, Rows, select_rows
 from searchfit.trials.formats import count_rows, read_blocks
+from searchfit.trials.labels import plain, unite_labels
 from searchfit.trials.limits import MAX_BYTES, MAX_ROWS
 from searchfit.trials.mapping import TrialMapping, as_mapping
 from searchfit.trials.names import LABELS
@@ -39,7 +38,7 @@ class Reading:
     unanswered: pd.DataFrame
     """`n_trials` without a response, by subject, experiment, condition and task."""
     warnings: tuple[str, ...]
-    """Trials that were left out, and labels that may be misspelt."""
+    """Trials that were left out, and labels whose spelling was changed."""
     remarks: tuple[str, ...]
     """Rows and columns that were passed over as a matter of course."""
 
@@ -89,7 +88,7 @@ def load_trials(files: Files, mapping: TrialMapping | dict | None = None) -> Rea
     _check_size(sum(_each_file(paths, count_rows)), MAX_ROWS, "rows")
     finder = ColumnFinder(mapping)
     sources = [each for found in _each_file(paths, lambda p: _sources(p, finder)) for each in found]
-    _check_subjects_differ(sources)
+    _check_subjects_differ(sources, mapping.exact_labels)
 
     lengths = [sum(len(block.cells) for block in source.blocks) for source in sources]
     _check_size(sum(lengths), MAX_ROWS, "rows")
@@ -115,6 +114,7 @@ def load_trials(files: Files, mapping: TrialMapping | dict | None = None) -> Rea
         },
     )
     table = Converter(text, mapping, problems).table()
+    respelt = [] if mapping.exact_labels else unite_labels(table, problems)
     problems.excused = unanswered = table["response"].isna().to_numpy() & problems.clean("response")
     table = examine(table, problems)
     if unanswered.all():
@@ -125,7 +125,7 @@ def load_trials(files: Files, mapping: TrialMapping | dict | None = None) -> Rea
     counts = table[unanswered].groupby([*LABELS, "task"], sort=False).size()
     missed = counts.rename("n_trials").reset_index()
     held = np.bincount(origin, minlength=len(sources))
-    cautions = (*_losses(missed, len(table), sources, held), *_look_alikes(trials))
+    cautions = (*_losses(missed, len(table), sources, held), *respelt)
     return Reading(trials, tuple(paths), missed, cautions, tuple(_remarks(rows, sources)))
 
 
@@ -165,12 +165,13 @@ def _sources(path: Path, finder: ColumnFinder) -> list[_Source]:
     return sources
 
 
-def _check_subjects_differ(sources: list[_Source]) -> None:
+def _check_subjects_differ(sources: list[_Source], exact: bool) -> None:
     """Names that only stand in for a subject must not make two people one."""
     owners: dict[str, Path] = {}
     for source in sources:
         if source.named_after_file:
-            owner = owners.setdefault(source.given["subject"], source.path)
+            name = source.given["subject"]
+            owner = owners.setdefault(name if exact else plain(name), source.path)
             if owner != source.path:
                 raise InputError(
                     f"{owner} and {source.path} have no subject column, and the same name. Say "
@@ -206,19 +207,6 @@ def _losses(
         yield f"Left out the incomplete last row of {counted(len(cut), 'file')}: {listed(cut)}."
     if empty := [source.name for source, n in zip(sources, held, strict=True) if not n]:
         yield f"Found no trial in {counted(len(empty), 'file')}: {listed(empty)}."
-
-
-def _look_alikes(trials: pd.DataFrame) -> Iterator[str]:
-    for name in LABELS:
-        spellings = defaultdict(list)
-        for label in trials[name].unique():
-            plain = unicodedata.normalize("NFKC", label).casefold()
-            spellings[re.sub(r"\s+|\.0*$", "", plain)].append(repr(label))
-        if alike := [" and ".join(labels) for labels in spellings.values() if len(labels) > 1]:
-            yield (
-                f"These {name}s are kept apart, though they differ only in spelling: "
-                f"{listed(alike)}. If they are the same, unite them under `values: {name}`."
-            )
 
 
 def _remarks(rows: Rows, sources: list[_Source]) -> Iterator[str]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from searchfit.geometry import slot_columns
-from searchfit.trials.diagnostics import diagnose, is_correct
+from searchfit.geometry import correct_responses, slot_columns
+from searchfit.trials.diagnostics import diagnose
 from searchfit.trials.problems import counted
 from searchfit.trials.reading import Reading
 
@@ -39,7 +39,7 @@ class Summary:
 def summarize(reading: Reading) -> Summary:
     trials = reading.trials
     scored = trials.filter(["experiment", "subject", "condition", "task", "set_size", "rt_s"])
-    scored = scored.assign(correct=is_correct(trials))
+    scored = scored.assign(correct=trials["response"] == correct_responses(trials))
     subjects = _subjects(scored, reading.unanswered)
     kind = "simulated trial" if "simulated" in trials and trials["simulated"].any() else "trial"
     sizes = ", ".join(map(str, sorted(trials["set_size"].unique())))
