@@ -78,8 +78,8 @@ def feature_cache(network, hardware):
 
 
 def shared_patches(vgg16, hardware):
-    shown = images("vgg16", draw_layouts(["RVvRHGV"], {"test": 16}, seed=0), "black")
-    mixed = images("cornet_z", draw_layouts(STIMULI, {"test": 1}, seed=0), "black")
+    shown = images("vgg16", draw_layouts(["RVvRHGV"], {"test": 16}, seed=0), "black", hardware)
+    mixed = images("cornet_z", draw_layouts(STIMULI, {"test": 1}, seed=0), "black", hardware)
     mixed = mixed[torch.randperm(len(mixed), generator=torch.manual_seed(0))[:32]]
     cornet = hardware.place(build("cornet_z", 2))
 

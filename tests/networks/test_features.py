@@ -23,7 +23,9 @@ def small_trunk():
 
 
 def displays(background="black"):
-    return images("alexnet", draw_layouts(["YT_v_BTYL"], {"test": 1}, 0)[1::3], background)
+    return images(
+        "alexnet", draw_layouts(["YT_v_BTYL"], {"test": 1}, 0)[1::3], background, Hardware()
+    )
 
 
 def noise():

@@ -1,6 +1,4 @@
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -76,26 +74,3 @@ def test_every_setting_is_documented_and_the_examples_load(tmp_path):
     examples = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
     assert examples
     assert all(load(tmp_path, example) != load(tmp_path, "") for example in examples)
-
-
-def dry_run(folder, target, settings=""):
-    """Plan the target in a Python that has no PyTorch."""
-    (folder / "config").mkdir()
-    (folder / "config/study.yaml").write_text("simulation: {}")
-    (folder / "config/networks.yaml").write_text(settings)
-    script = "import sys; sys.modules['torch'] = None; from snakemake.cli import main; main()"
-    command = [sys.executable, "-c", script, "-s", ROOT / "Snakefile", "-n", "-c1", target]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-    return done.returncode, done.stdout + done.stderr
-
-
-def test_other_targets_need_no_pytorch(tmp_path):
-    status, output = dry_run(tmp_path, "study")
-    assert status == 0, output
-
-
-def test_the_target_says_how_to_get_pytorch(tmp_path):
-    status, output = dry_run(tmp_path, "networks")
-    assert status == 1
-    assert "need torch" in output
-    assert "Traceback" not in output

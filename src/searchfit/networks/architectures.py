@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Callable
+from functools import cache
 
 import torch
 from torch import Tensor, nn
@@ -17,8 +18,13 @@ View = Callable[[nn.Module, Tensor], Tensor]
 
 
 def normalise(pixels: Tensor, zero: Colour) -> Tensor:
-    mean, sd = torch.tensor([zero, _IMAGENET_SD], device=pixels.device)
+    mean, sd = _mean_and_sd(zero, pixels.device)
     return (pixels / 255 - mean) / sd
+
+
+@cache  # Making a tensor on a GPU waits for all the work that is queued there.
+def _mean_and_sd(zero: Colour, device: torch.device) -> Tensor:
+    return torch.tensor([zero, _IMAGENET_SD], device=device)
 
 
 def normalised_view(trunk: nn.Module, pixels: Tensor, zero: Colour = IMAGENET_MEAN) -> Tensor:

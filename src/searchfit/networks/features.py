@@ -34,7 +34,7 @@ def extract(
     pooled, sampled = [], []
     with hardware.autocast():
         for start in range(0, count, batch_size):
-            pixels = images(slice(start, start + batch_size)).to(hardware.device)
+            pixels = hardware.send(images(slice(start, start + batch_size)))
             maps = network.view(network.trunk, pixels).float()
             pooled.append(network.pool(maps).half().cpu())
             if sample:

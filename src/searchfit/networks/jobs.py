@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 
+from searchfit.errors import InputError
 from searchfit.networks.hardware import Hardware, choose_hardware
 from searchfit.networks.runs import Run
 from searchfit.networks.training import Checkpoint, Schedule
@@ -19,7 +20,17 @@ def computing(job: Any) -> Iterator[Hardware]:
     """Keep the job's log, and yield its hardware."""
     with logged(job.log[0]):
         torch.set_num_threads(job.threads)
-        yield choose_hardware(job.resources.device, job.params.precision)
+        hardware = choose_hardware(job.resources.device, job.params.precision)
+        try:
+            yield hardware
+        except torch.OutOfMemoryError as error:
+            raise InputError(
+                f"The GPU ran out of memory in the job of {job.log[0]}. Run again when other "
+                "programs have left it, lower `batch_size`, or set `device: cpu`."
+            ) from error
+        if hardware.device == "cuda":
+            peak = torch.cuda.max_memory_reserved() / 2**20
+            print(f"{torch.cuda.get_device_name()}, peak GPU memory {peak:.0f} MB")
 
 
 def run_of(job: Any, hardware: Hardware) -> Run:

@@ -88,7 +88,7 @@ def train(
     steps_per_epoch = training.size // size
     last_step = math.ceil(schedule.max_epochs * steps_per_epoch)
     saved_at, order = time.monotonic(), None
-    losses: list[float] = []
+    losses: list[Tensor] = []
     while progress.step < last_step and not progress.converged:
         epoch, place = divmod(progress.step, steps_per_epoch)
         if order is None or place == 0:
@@ -99,17 +99,18 @@ def train(
         inputs, labels = training.batch(order[place * size : (place + 1) * size], rng)
         if not losses:
             model.train()
-        loss = _loss(_outputs(model, inputs, hardware), labels.to(hardware.device))
+        loss = _loss(_outputs(model, inputs, hardware), hardware.send(labels))
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()
-        losses.append(loss.item())
+        # Reading the loss here would leave a GPU idle while the next batch is made.
+        losses.append(loss.detach())
         progress.step += 1
         if progress.step % schedule.check_every and progress.step < last_step:
             continue
 
         outputs, labels = predict(model, validation, hardware, size)
-        if _check(progress, float(np.mean(losses)), outputs, labels):
+        if _check(progress, float(np.mean(torch.stack(losses).tolist())), outputs, labels):
             best = _copy(model.state_dict())
         waited = (progress.step - progress.best_step) // schedule.check_every
         # Nothing can beat a perfect score, so going on would return the same weights.
@@ -136,9 +137,9 @@ def predict(
         inputs, label = examples.batch(
             np.arange(start, min(start + batch_size, examples.size)), rng
         )
-        outputs.append(_outputs(model, inputs, hardware).cpu())
+        outputs.append(_outputs(model, inputs, hardware))
         labels.append(label)
-    return torch.cat(outputs), torch.cat(labels)
+    return torch.cat(outputs).cpu(), torch.cat(labels)
 
 
 def score(outputs: Tensor, labels: Tensor) -> float:
@@ -173,7 +174,7 @@ def _check(progress: Progress, train_loss: float, outputs: Tensor, labels: Tenso
 
 def _outputs(model: nn.Module, inputs: tuple[Tensor, ...], hardware: Hardware) -> Tensor:
     with hardware.autocast():
-        return model(*(each.to(hardware.device) for each in inputs)).float()
+        return model(*map(hardware.send, inputs)).float()
 
 
 def _loss(outputs: Tensor, labels: Tensor) -> Tensor:
@@ -205,4 +206,4 @@ def _seed_dropout(seed: int, hardware: Hardware) -> None:
 
 
 def _copy(state: Mapping[str, Tensor]) -> dict[str, Any]:
-    return {name: tensor.to("cpu", copy=True) for name, tensor in state.items()}
+    return {name: tensor.clone() for name, tensor in state.items()}

@@ -1,11 +1,17 @@
 # The paths and functions of rules/networks/common.smk.
 
 from searchfit.networks import catalogue as network_catalogue
+from searchfit.networks import gpu_memory
 
 NETWORK_RESULTS = "results/networks"
 NETWORK_CACHE = "resources/networks"
 REPLICATE = "{network}_{training}/replicate-{replicate}"
 GPUS = int(NETWORKS.device == "cuda")
+# A cluster gives each job its own GPU. The jobs of a local run share one, as far as they fit.
+SHARED_GPU = workflow.is_main_process and workflow.nodes is None and NETWORKS.device != "cpu"
+
+if SHARED_GPU and "gpu_percent" not in workflow.global_resources:
+    workflow.register_resource("gpu_percent", gpu_memory.WHOLE_GPU)
 
 
 def network_table(name):
@@ -46,6 +52,20 @@ def training_device(wildcards):
 
 def training_gpus(wildcards):
     return int(training_device(wildcards) == "cuda")
+
+
+def features_share(wildcards):
+    return gpu_memory.share(wildcards.network, "features") if SHARED_GPU else 0
+
+
+def training_share(regimes, window):
+    def share(wildcards):
+        if not SHARED_GPU or training_device(wildcards) == "cpu":
+            return 0
+        batch_size = getattr(regimes, wildcards.training).batch_size
+        return gpu_memory.share(wildcards.network, wildcards.training, batch_size * window**2)
+
+    return share
 
 
 def schedule_from(regimes):

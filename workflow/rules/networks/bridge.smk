@@ -43,6 +43,7 @@ rule gabor_features:
         mem_mb=doubling(3000),
         runtime=doubling(240),
         gpu=GPUS,
+        gpu_percent=features_share,
         device=NETWORKS.device,
     params:
         precision=NETWORKS.precision,

@@ -44,6 +44,7 @@ rule photograph_features:
         mem_mb=doubling(4000),
         runtime=doubling(720),
         gpu=GPUS,
+        gpu_percent=features_share,
         device=NETWORKS.device,
     params:
         seed=NETWORKS.seed,
@@ -70,6 +71,7 @@ rule photograph_run:
         mem_mb=doubling(training_memory),
         runtime=training_minutes,
         gpu=training_gpus,
+        gpu_percent=training_share(PHOTOS.training, window=500),
         device=training_device,
     params:
         seed=NETWORKS.seed,

@@ -23,6 +23,7 @@ rule display_features:
         mem_mb=doubling(3000),
         runtime=doubling(240),
         gpu=GPUS,
+        gpu_percent=features_share,
         device=NETWORKS.device,
     params:
         seed=NETWORKS.seed,
@@ -50,6 +51,7 @@ rule display_run:
         mem_mb=doubling(training_memory),
         runtime=training_minutes,
         gpu=training_gpus,
+        gpu_percent=training_share(NETWORKS.training, window=227),
         device=training_device,
     params:
         seed=NETWORKS.seed,

@@ -10,6 +10,7 @@ import pandas as pd
 
 from searchfit.analysis.factors import REGRESSIONS
 from searchfit.analysis.summaries import STATISTICS
+from searchfit.geometry import correct_responses
 from searchfit.networks.project import SUBJECTS
 from searchfit.tables import read_table
 
@@ -80,7 +81,7 @@ def summary(trials: pd.DataFrame, theirs: pd.DataFrame, fits: pd.DataFrame) -> p
     ours, theirs = (
         each.sort_values(keys, kind="stable", ignore_index=True) for each in (trials, theirs)
     )
-    right = ours["target_present"].where(ours["task"] == "detection", ours["target_location"])
+    right = correct_responses(ours)
     marked = ours.assign(
         correct=ours["response"] == right, same=ours["response"] == theirs["response"]
     )

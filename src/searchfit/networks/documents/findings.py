@@ -33,10 +33,11 @@ def scale(results: Results) -> str:
     replicates = effects.groupby("training", sort=False)["n_replicates"].max()
     counts = [f"{count} for a network {_HOW[str(key)]}" for key, count in replicates.items()]
     precisions = results.table("set_size_runs")["precision"].unique()
+    tf32 = ", for which a recent GPU uses TF32" * ("float32" in precisions)
     return (
         f"This run starts from the {results.settings.preset} preset: {effects['scale'].iloc[0]}. "
         f"Replicates number {names.listed(counts)} (published: {published.REPLICATES}). "
-        f"Convolutions ran in {names.listed(list(precisions))}."
+        f"Convolutions ran in {names.listed(sorted(precisions))}{tf32}."
     )
 
 
@@ -78,9 +79,8 @@ def transfer(results: Results) -> str:
         own = _by_type(results, row)
         least, most = records(own.sort_values("effect").iloc[[0, -1]])
         parts.append(
-            f"{_name(row)} was right on {number(row['accuracy_1'], 3)} of the displays with one "
-            f"item and on {number(row['accuracy_8'], 3)} of those with eight. Its accuracy fell by "
-            f"more than two standard errors for {_clear(own).sum()} of {counted(len(own), 'type')}."
+            f"{_was_right(row)}. Its accuracy fell by more than two standard errors for "
+            f"{_clear(own).sum()} of {counted(len(own), 'type')}."
         )
         if len(own) > 1:
             parts.append(
@@ -99,8 +99,7 @@ def scratch(results: Results) -> str:
         own = _by_type(results, row)
         hardest = records(own.nsmallest(1, "accuracy_8"))[0]
         parts.append(
-            f"{_name(row)} was right on {number(row['accuracy_1'], 3)} of the displays with one "
-            f"item and on {number(row['accuracy_8'], 3)} of those with eight"
+            _was_right(row)
             + f" (published: {number(row['published_accuracy_8'], 3)})"
             * pd.notna(row["published_accuracy_8"])
             + f", over {counted(row['n_replicates'], 'replicate')}."
@@ -124,7 +123,7 @@ def convergence(results: Results) -> str:
         f"Of {counted(len(runs), 'replicate')}, {stopped} stopped because validation accuracy was "
         f"perfect or no longer rose, and {len(runs) - stopped} at the limit on epochs.",
         f"In {unfinished}, the validation loss was lowest in the last {prose.percent(1 - _LATE)} "
-        "of the steps, so longer training would probably have raised accuracy." * bool(unfinished),
+        "of the steps, so longer training might have raised accuracy." * bool(unfinished),
     )
 
 
@@ -257,6 +256,13 @@ def _by_type(results: Results, row: prose.Row) -> pd.DataFrame:
 
 def _clear(effects: pd.DataFrame) -> pd.Series:
     return effects["effect"] > _CLEAR * effects["effect_se"]
+
+
+def _was_right(row: prose.Row) -> str:
+    return (
+        f"{_name(row)} was right on {number(row['accuracy_1'], 3)} of the displays with one item "
+        f"and on {number(row['accuracy_8'], 3)} of those with eight"
+    )
 
 
 def _name(row: prose.Row) -> str:

@@ -7,6 +7,14 @@ series:
       transfer: [vgg16, resnet18]
       scratch: [cornet_z]
 training:
+  # On so few displays, the paper's SGD stops a read-out while its loss is still falling.
+  transfer:
+    optimizer: adam
+    learning_rate: 0.003
+    decay: true
+    check_every: 200
+    patience: 50
+    max_epochs: 100
   transfer_dense: {replicates: 1}
   # With these and `centred`, CORnet-Z needs a tenth of the displays that the paper's settings do.
   scratch:

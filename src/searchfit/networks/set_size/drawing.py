@@ -34,12 +34,12 @@ def draw(layouts: Sequence[Layout], window: int, background: str) -> NDArray[np.
             if item != ".":
                 top = corner + cell // GRID * PITCH + layout.dy
                 left = corner + cell % GRID * PITCH + layout.dx
-                image[top : top + BOX, left : left + BOX] = _box(layout.stimulus, item, background)
+                image[top : top + BOX, left : left + BOX] = box(layout.stimulus, item, background)
     return images
 
 
 @cache
-def _box(stimulus: str, item: str, background: str) -> NDArray[np.uint8]:
+def box(stimulus: str, item: str, background: str) -> NDArray[np.uint8]:
     target, distractors, _ = STIMULI[stimulus]
     described = target if item == "T" else distractors["ab".index(item.lower())]
     colour, shape = described.split(" ", 1)

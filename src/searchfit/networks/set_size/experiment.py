@@ -14,6 +14,7 @@ from searchfit.networks.features import extract, load_features
 from searchfit.networks.hardware import Hardware
 from searchfit.networks.runs import Run
 from searchfit.networks.set_size.drawing import draw
+from searchfit.networks.set_size.gpu_drawing import draw_on
 from searchfit.networks.set_size.layouts import SPLITS, Layout
 from searchfit.networks.set_size.patches import display_view
 from searchfit.networks.set_size.stimuli import COLOURS
@@ -26,7 +27,7 @@ def display_features(
     network.view = display_view
     return extract(
         network,
-        lambda rows: images(name, layouts[rows], background),
+        lambda rows: images(name, layouts[rows], background, hardware),
         len(layouts),
         hardware,
         # VGG16 finds more patches to share in a large batch. Small ones stay in a CPU's cache.
@@ -42,7 +43,7 @@ def train_on_displays(
 
     def inputs(rows: Rows) -> Tensor:
         if stored is None:
-            return images(run.network, [layouts[row] for row in rows], background)
+            return images(run.network, [layouts[row] for row in rows], background, run.hardware)
         return stored[rows].float()
 
     train, validation, test = (examples(layouts, split, inputs) for split in reversed(SPLITS))
@@ -51,8 +52,11 @@ def train_on_displays(
     return {**record, "answers": outputs.argmax(1).tolist()}
 
 
-def images(network: str, layouts: Sequence[Layout], background: str) -> Tensor:
-    return torch.from_numpy(draw(layouts, NETWORKS[network].window, background))
+def images(network: str, layouts: Sequence[Layout], background: str, hardware: Hardware) -> Tensor:
+    window = NETWORKS[network].window
+    if hardware.device == "cuda":
+        return draw_on(hardware, layouts, window, background)
+    return torch.from_numpy(draw(layouts, window, background))
 
 
 def examples(layouts: Sequence[Layout], split: str, inputs: Callable[[Rows], Tensor]) -> Examples:
