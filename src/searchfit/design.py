@@ -80,6 +80,8 @@ class Design:
     """Whether it has the design and the models of Mihali & Ma (2020), and so their figures."""
     has_printed_values: bool = False
     """Whether these are the authors' trials, whose printed results can be audited."""
+    doubtful: tuple[str, ...] = ()
+    """The paths of the data sets whose distractors some model may refuse."""
     n_unanswered: int = 0
     notes: tuple[str, ...] = ()
     """Sentences on what reading left out, such as trials without a response."""

@@ -4,6 +4,7 @@ from itertools import combinations
 
 import matplotlib
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -13,6 +14,7 @@ from matplotlib.text import Text
 from pypdf import PdfReader
 
 from searchfit.figures import render
+from searchfit.figures.panels import identity_axes
 from searchfit.figures.style import house_style
 from searchfit.figures.text import fitted, width_mm
 from searchfit.tables import write_table
@@ -124,3 +126,9 @@ def test_long_labels_keep_the_ends_that_tell_them_apart():
     text = fitted("before " + "and so on " * 40 + "after", 30)
     assert text.startswith("before") and text.endswith("after")
     assert fitted("記 é", 30) == "[U+8A18] é"
+
+
+def test_values_that_are_zero_but_for_rounding_get_an_ordinary_axis():
+    ax = Figure().add_subplot()
+    identity_axes(ax, pd.Series([0, 1e-16, 2e-16]), logarithmic=False)
+    assert np.ptp(ax.get_xlim()) > 0.005

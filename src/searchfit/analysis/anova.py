@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.linalg import helmert
 from scipy.special import fdtrc
 
+from searchfit.analysis.keys import DATASET
 from searchfit.analysis.left_out import LeftOut
 from searchfit.analysis.parameters import fitted_parameters
 from searchfit.geometry import Floats
@@ -19,7 +20,6 @@ COLUMNS = [
     *("p_uncorrected", "partial_eta_squared", "direction"),
 ]
 _INPUT = [*KEYS, "subject", "set_size", "value"]
-_WHO = ["experiment", "condition", "subject"]
 _MEASURE_NAMES = {
     "hit_rate": "hit rate",
     "false_alarm_rate": "false-alarm rate",
@@ -42,7 +42,7 @@ def precision_by_set_size(fits: pd.DataFrame) -> pd.DataFrame:
         for each in fitted_parameters(own)
         # A lone item is localized whatever its precision, so that estimate is arbitrary.
         if each.family == "J" and each.set_size and (task, each.set_size) != ("localization", 1)
-        for experiment, condition, subject, value in own[[*_WHO, each.name]].dropna().to_numpy()
+        for experiment, subject, condition, value in own[[*DATASET, each.name]].dropna().to_numpy()
     ]
     return pd.DataFrame(rows, columns=_INPUT).astype({"set_size": int, "value": float})
 

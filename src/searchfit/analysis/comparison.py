@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 
 from searchfit.analysis.bootstrap import sums_with_intervals
+from searchfit.analysis.keys import CASE
 from searchfit.errors import InputError
 from searchfit.observer.model import Model
 
-_GROUP = ["experiment", "task", "condition"]
 CRITERIA = ["aic", "bic", "cv_deviance"]
 """All on one scale, on which less is better. Not every table of fits has the last."""
-COLUMNS = [*_GROUP, "model", "baseline", "criterion", "n_subjects", "sum", "low", "high", "favours"]
+COLUMNS = [*CASE, "model", "baseline", "criterion", "n_subjects", "sum", "low", "high", "favours"]
 
 
 def compare_models(fits: pd.DataFrame, baseline: str = "optimal", seed: int = 0) -> pd.DataFrame:
@@ -28,7 +28,7 @@ def compare_models(fits: pd.DataFrame, baseline: str = "optimal", seed: int = 0)
         raise InputError(f"There is no fit of {baseline}. Choose a baseline from: {models}.")
     criteria = [name for name in CRITERIA if name in fits]
     tables = []
-    for group, own in fits.groupby(_GROUP, sort=False):
+    for group, own in fits.groupby(CASE, sort=False):
         scores = {name: rows.set_index("subject")[criteria] for name, rows in own.groupby("model")}
         for model in own["model"].unique():
             if model == baseline or baseline not in scores:
@@ -36,7 +36,7 @@ def compare_models(fits: pd.DataFrame, baseline: str = "optimal", seed: int = 0)
             differences = (scores[baseline] - scores[model]).dropna()
             if not differences.empty:
                 sums = sums_with_intervals(differences, seed).rename_axis("criterion").reset_index()
-                labels = dict(zip(_GROUP, map(str, group), strict=True))
+                labels = dict(zip(CASE, map(str, group), strict=True))
                 tables.append(sums.assign(**labels, model=model, baseline=baseline))
     if not tables:
         return pd.DataFrame(columns=COLUMNS)
@@ -46,7 +46,7 @@ def compare_models(fits: pd.DataFrame, baseline: str = "optimal", seed: int = 0)
 
 
 def checked_fits(fits: pd.DataFrame, criteria: list[str]) -> pd.DataFrame:
-    keys = [*_GROUP, "subject", "model"]
+    keys = [*CASE, "subject", "model"]
     needed = [*keys, *criteria]
     if not isinstance(fits, pd.DataFrame) or not set(needed) <= set(fits.columns):
         raise InputError(f"Give a table of fits with the columns {', '.join(needed)}.")

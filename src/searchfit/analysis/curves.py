@@ -10,22 +10,16 @@ from numpy.typing import NDArray
 
 from searchfit.analysis.bins import BINS, empirical_edges, locate, min_td_edges
 from searchfit.analysis.limits import SMALLEST_VARIED_SET
-from searchfit.analysis.summaries import (
-    correct_responses,
-    distractor_offsets,
-    slots_by_rank,
-    summarise_distractors,
-    target_slots,
-)
+from searchfit.analysis.summaries import distractor_offsets, slots_by_rank, summarise_distractors
 from searchfit.errors import InputError
-from searchfit.geometry import Floats
+from searchfit.geometry import Floats, correct_responses, target_slots
+from searchfit.observer.displays import Integers
 from searchfit.trials.table import check_trials
 
 CELL = ["experiment", "subject", "task", "condition", "set_size"]
 COLUMNS = [*CELL, "binned_by", "bin", "bin_low", "bin_high", "measure", "n_trials", "value"]
 MOST_BINS = 100
 
-Integers = NDArray[np.int64]
 Locate = Callable[[Floats, Floats], Integers]
 
 

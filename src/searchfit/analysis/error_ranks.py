@@ -3,10 +3,11 @@
 import pandas as pd
 from scipy.stats import chisquare
 
+from searchfit.analysis.keys import DATASET
 from searchfit.analysis.left_out import LeftOut
 from searchfit.analysis.limits import SMALLEST_VARIED_SET
 
-_CELL = ["experiment", "subject", "condition", "set_size"]
+_CELL = [*DATASET, "set_size"]
 _COLUMNS = [*_CELL, "n_errors", "chi_square", "df", "p", "smallest_expected"]
 _NAME = "chi-square test of error ranks"
 

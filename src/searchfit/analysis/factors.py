@@ -14,12 +14,12 @@ from statsmodels.discrete.discrete_model import Logit
 from statsmodels.tools.sm_exceptions import ModelWarning
 
 from searchfit.analysis.bootstrap import sums_with_intervals
+from searchfit.analysis.keys import CASE
 from searchfit.analysis.limits import FEWEST_TRIALS, SMALLEST_VARIED_SET
 from searchfit.analysis.summaries import STATISTICS, trial_statistics
 from searchfit.errors import InputError
 from searchfit.geometry import Floats
 
-GROUP = ["experiment", "task", "condition"]
 CELL = ["experiment", "subject", "task", "condition"]
 DESIGNS = ("interactions", "main_effects")
 REGRESSIONS = {
@@ -34,7 +34,7 @@ REGRESSIONS = {
 
 _FIT_COLUMNS = ["n_trials", "n_coefficients", "log_likelihood", "aic", "bic", "problem"]
 _SUM_KEYS = ["design", "difference", "criterion", "factor"]
-_SUM_COLUMNS = [*GROUP, *_SUM_KEYS, "n_subjects", "n_flagged", "sum", "low", "high"]
+_SUM_COLUMNS = [*CASE, *_SUM_KEYS, "n_subjects", "n_flagged", "sum", "low", "high"]
 
 
 def factor_importance(trials: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
@@ -72,7 +72,7 @@ def factor_regressions(trials: pd.DataFrame) -> pd.DataFrame:
 
 def summed_differences(regressions: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
     tables = []
-    for group, own in regressions.dropna(subset="aic").groupby(GROUP, sort=False):
+    for group, own in regressions.dropna(subset="aic").groupby(CASE, sort=False):
         wide = own.set_index(["subject", "design", "regression"]).unstack(["design", "regression"])
         differences, flagged = {}, []
         for key in product(DESIGNS, ("knock_in", "knock_out"), ("aic", "bic"), STATISTICS):
@@ -83,7 +83,7 @@ def summed_differences(regressions: pd.DataFrame, seed: int = 0) -> pd.DataFrame
             problems = wide["problem", design, fewer] + wide["problem", design, more]
             flagged.append((problems != "").sum())
         sums = sums_with_intervals(pd.DataFrame(differences), seed).rename_axis(_SUM_KEYS)
-        labels = dict(zip(GROUP, map(str, group), strict=True))
+        labels = dict(zip(CASE, map(str, group), strict=True))
         tables.append(sums.reset_index().assign(n_flagged=flagged, **labels)[_SUM_COLUMNS])
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=_SUM_COLUMNS)
 

@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, fields
 
 import pandas as pd
 
+from searchfit.analysis.keys import CASE
+
 
 @dataclass(frozen=True, kw_only=True)
 class LeftOut:
@@ -25,9 +27,8 @@ def left_out_table(entries: Iterable[LeftOut]) -> pd.DataFrame:
 
 def unfitted_regressions(regressions: pd.DataFrame) -> Iterator[LeftOut]:
     """The subjects, or whole groups, that are missing from the sums of factor importance."""
-    keys = ["experiment", "task", "condition"]
-    for group, own in regressions.groupby(keys, sort=False):
-        labels = dict(zip(keys, map(str, group), strict=True))
+    for group, own in regressions.groupby(CASE, sort=False):
+        labels = dict(zip(CASE, map(str, group), strict=True))
         missing = own[own["aic"].isna()]
         if len(missing) == len(own) and missing["problem"].nunique() == 1:
             missing = missing.assign(subject="")

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import ttest_rel
 
+from searchfit.analysis.keys import DATASET
 from searchfit.analysis.left_out import LeftOut
 from searchfit.observer.model import TASKS, Model
 from searchfit.observer.parameters import Parameter
@@ -70,7 +71,7 @@ def recovery(fits: pd.DataFrame, truth: pd.DataFrame) -> pd.DataFrame:
 
     Errors are fitted minus true, in natural logarithms for the parameters that are searched so.
     """
-    keys = ["experiment", "subject", "condition", "model"]
+    keys = [*DATASET, "model"]
     rows = []
     paired = fits.merge(truth.set_index(keys).add_prefix("true_").reset_index(), on=keys)
     for (model, task), own in paired.groupby(["model", "task"]):

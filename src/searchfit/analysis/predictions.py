@@ -8,6 +8,7 @@ import pandas as pd
 
 from searchfit.analysis.bins import BINS
 from searchfit.analysis.curves import binned_curves
+from searchfit.analysis.keys import DATASET
 from searchfit.likelihood.exact import Likelihood
 from searchfit.observer.parameters import Params
 
@@ -29,10 +30,9 @@ def fitted_trials(
     trials: pd.DataFrame, fits: pd.DataFrame
 ) -> Iterator[tuple[FitRow, pd.DataFrame]]:
     """Each row of a table of fits, with the trials that it was fitted to."""
-    keys = ["experiment", "subject", "condition"]
-    rows = trials.groupby(keys).indices
+    rows = trials.groupby(DATASET).indices
     for fit in fits.to_dict("records"):
-        own = trials.iloc[np.asarray(rows[tuple(fit[key] for key in keys)])]
+        own = trials.iloc[np.asarray(rows[tuple(fit[key] for key in DATASET)])]
         yield fit, own if fit["task"] == "joint" else own[own["task"] == fit["task"]]
 
 

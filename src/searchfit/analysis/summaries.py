@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from searchfit.geometry import RADIANS_PER_DEGREE, Floats, offsets
+from searchfit.geometry import RADIANS_PER_DEGREE, Floats, correct_responses, offsets, target_slots
 from searchfit.trials.table import check_trials
 
 STATISTICS = {
@@ -32,16 +32,6 @@ def summarise_distractors(distractors: Floats) -> dict[str, Floats]:
         "td_mean": np.abs(mean) / RADIANS_PER_DEGREE,
         "distractor_variance": np.maximum(1 - length, 0),
     }
-
-
-def target_slots(trials: pd.DataFrame) -> NDArray[np.int64]:
-    """The target's slot, from 1, and 0 where it is absent."""
-    return trials["target_location"].to_numpy(dtype=float, na_value=0).astype(np.int64)
-
-
-def correct_responses(trials: pd.DataFrame) -> NDArray[np.int64]:
-    slot = target_slots(trials)
-    return np.where(trials["task"] == "localization", slot, slot > 0)
 
 
 def distractor_offsets(trials: pd.DataFrame) -> Floats:

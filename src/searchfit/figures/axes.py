@@ -50,7 +50,7 @@ def least_range(values: Any, logarithmic: bool) -> tuple[float, float]:
     middle = float(values.median())
     if logarithmic:
         return middle / 1.5, middle * 1.5
-    return middle - 0.05 * abs(middle), middle + (0.05 * abs(middle) or 0.01)
+    return middle - 0.05 * abs(middle), middle + max(0.05 * abs(middle), 0.01)
 
 
 def set_size_axis(ax: Axes, set_sizes: Sequence[int]) -> None:

@@ -141,7 +141,7 @@ def _reaction_times(entry: Entry, design: Design) -> Text:
     return (
         f"Reaction times in {entry.task}",
         _sentences(
-            _lettered(f"By {_MEANINGS[name]}." for name in entry.variables),
+            _lettered(f"By {names.variable(name)}." for name in entry.variables),
             "Medians are taken over correct and wrong responses together.",
             f"Points are their means ± SEM over {n}." if n else "There is one subject.",
             _binning(entry),

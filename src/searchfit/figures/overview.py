@@ -6,6 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from searchfit.analysis.curves import binned_curves
+from searchfit.analysis.keys import DATASET
 from searchfit.analysis.predictions import fitted_curves
 from searchfit.errors import InputError
 from searchfit.figures.formats import check_plot_path
@@ -19,7 +20,6 @@ from searchfit.pipeline.datasets import is_simulated
 from searchfit.trials.table import check_trials
 
 MOST_ROWS = 60
-_DATASET = ["experiment", "subject", "condition"]
 
 
 def plot_fits(
@@ -62,7 +62,7 @@ def save_fits_plot(trials: pd.DataFrame, fits: Iterable[Fit], path: PathLike) ->
 
 
 def _fitted_trials(trials: pd.DataFrame, fits: list[Fit]) -> pd.DataFrame:
-    rows = trials.groupby([*_DATASET, "task"]).indices
+    rows = trials.groupby([*DATASET, "task"]).indices
     fitted: set[int] = set()
     for fit in fits:
         tasks = ("detection", "localization") if fit.task == "joint" else (fit.task,)

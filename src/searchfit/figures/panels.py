@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from searchfit.analysis.keys import CASE, FIT
 from searchfit.figures import names
 from searchfit.figures.axes import (
     include,
@@ -22,7 +23,8 @@ from searchfit.observer.model import TASKS, Model
 from searchfit.observer.parameters import Parameter
 from searchfit.trials.limits import MAX_SET_SIZE
 
-GROUP = ["experiment", "task", "condition"]
+DATA = Look("Data")
+DATA_AND_MODEL = [DATA, Look("Model", key="band")]
 ON_BOUND = Look("Estimate on a bound", marker="x")
 MEASURE_LOOKS = {
     "hit_rate": Look("Hits", marker="^"),
@@ -47,7 +49,7 @@ def select(table: pd.DataFrame, **wanted: Any) -> pd.DataFrame:
 def group_means(curves: pd.DataFrame) -> pd.DataFrame:
     """Each point's mean over subjects and its sample SEM, at the mean centre of its bin."""
     fit = [name for name in ("model", "fit_task") if name in curves]
-    keys = [*GROUP, *fit, "binned_by", "measure", "set_size", "bin"]
+    keys = [*CASE, *fit, "binned_by", "measure", "set_size", "bin"]
     centres = ((curves["bin_low"] + curves["bin_high"]) / 2).astype(float)
     x = centres.fillna(curves["bin"].astype(float)).fillna(curves["set_size"])
     grouped = curves.assign(x=x).groupby(keys, dropna=False)
@@ -153,9 +155,8 @@ def sum_panel(
 
 def estimates(fits: pd.DataFrame, name: str) -> pd.DataFrame:
     """A row per estimate of one parameter, or of every member of a family such as `J`."""
-    labels = ["experiment", "subject", "condition", "task", "model"]
     tables = [
-        own[labels].assign(
+        own[FIT].assign(
             parameter=parameter.name,
             set_size=parameter.set_size or np.nan,
             scale="log" if parameter.scale == "log" else "linear",
@@ -167,7 +168,7 @@ def estimates(fits: pd.DataFrame, name: str) -> pd.DataFrame:
         if name in (parameter.name, parameter.family) and parameter.name in own
     ]
     if not tables:
-        return pd.DataFrame(columns=[*labels, "parameter", "set_size", "scale", "value"])
+        return pd.DataFrame(columns=[*FIT, "parameter", "set_size", "scale", "value"])
     return pd.concat(tables, ignore_index=True).dropna(subset="value")
 
 
@@ -254,7 +255,7 @@ def identity_axes(ax: Axes, values: pd.Series, logarithmic: bool) -> None:
 
 def _mean_estimates(values: pd.DataFrame, logarithmic: bool) -> pd.DataFrame:
     there, back = (np.log, np.exp) if logarithmic else (np.positive, np.positive)
-    keys = ["place", *GROUP, "model", "parameter", "set_size", "scale"]
+    keys = ["place", *CASE, "model", "parameter", "set_size", "scale"]
     grouped = values.assign(value=there(values["value"])).groupby(keys, dropna=False)["value"]
     mean, sem = grouped.mean(), grouped.sem()
     columns = {"value": back(mean), "low": back(mean - sem), "high": back(mean + sem)}

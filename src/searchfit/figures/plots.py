@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable
 import pandas as pd
 from matplotlib.axes import Axes
 
+from searchfit.analysis.keys import CASE
 from searchfit.errors import InputError
 from searchfit.figures import names
 from searchfit.figures.kinds.sums import CRITERIA, DESIGNS, DIFFERENCES, FACTOR_LOOKS
 from searchfit.figures.page import add_legend
 from searchfit.figures.panels import (
-    GROUP,
     ON_BOUND,
     curve_panel,
     declared_parameters,
@@ -45,15 +45,15 @@ def plot_curves(
     Up to six set sizes get a curve.
     """
     needed = [*_CURVE_COLUMNS, "value"]
-    curves = _checked(curves, "searchfit.curves", needed, single=GROUP)
+    curves = _checked(curves, "searchfit.curves", needed, single=CASE)
     _choose("binning", by, curves["binned_by"].unique())
     measure = measure or ("proportion_of_trials" if by == "response_rank" else "accuracy")
     _choose(f"measure by {by}", measure, select(curves, binned_by=by)["measure"].unique())
     model = None
     if model_curves is not None:
-        single = [*GROUP, "model", "fit_task"]
+        single = [*CASE, "model", "fit_task"]
         model_curves = _checked(model_curves, "searchfit.model_curves", needed, single)
-        _checked(pd.concat([curves, model_curves]), "searchfit.curves", needed, single=GROUP)
+        _checked(pd.concat([curves, model_curves]), "searchfit.curves", needed, single=CASE)
         _choose("predicted measure", measure, model_curves["measure"].unique())
         model = group_means(model_curves)
 
@@ -136,12 +136,12 @@ def _checked(
 ) -> pd.DataFrame:
     """The table with its labels as text. Columns in `single` may hold only one value."""
     columns = table.columns if isinstance(table, pd.DataFrame) else ()
-    if missing := [name for name in [*GROUP, *needed] if name not in columns]:
+    if missing := [name for name in [*CASE, *needed] if name not in columns]:
         raise InputError(f"Give a table from {source}: this one lacks {', '.join(missing)}.")
     if table.empty:
         raise InputError("The table has no rows. Check the selection; labels such as '1' are text.")
     # pandas reads the empty labels of a study without experiments or conditions as NaN.
-    table = table.assign(**{key: table[key].astype(object).fillna("").map(str) for key in GROUP})
+    table = table.assign(**{key: table[key].astype(object).fillna("").map(str) for key in CASE})
     for name in single:
         if name in table and len(values := table[name].unique()) > 1:
             raise InputError(

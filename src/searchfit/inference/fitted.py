@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from searchfit.analysis.keys import FIT
 from searchfit.errors import InputError
 from searchfit.fitting.result import Fit
 from searchfit.fitting.surface import Point, Surface
@@ -29,5 +30,4 @@ def surface_of(trials: pd.DataFrame, fit: Fit) -> tuple[Likelihood, Surface, Poi
 
 
 def labels(fit: Fit) -> dict[str, str]:
-    names = ("experiment", "subject", "condition", "task", "model")
-    return {name: getattr(fit, name) for name in names}
+    return {name: getattr(fit, name) for name in FIT}

@@ -12,10 +12,10 @@ import pandas as pd
 from scipy.sparse import csr_array, vstack
 
 from searchfit.analysis.bins import empirical_edges, locate
-from searchfit.analysis.summaries import distractor_offsets, slots_by_rank, target_slots
+from searchfit.analysis.summaries import distractor_offsets, slots_by_rank
 from searchfit.fitting.result import Fit
 from searchfit.fitting.surface import Point, Surface, moved
-from searchfit.geometry import Floats, slot_columns
+from searchfit.geometry import Floats, slot_columns, target_slots
 from searchfit.inference.checks import check_count, generator
 from searchfit.inference.fitted import labels, surface_of
 from searchfit.inference.positions import items_past_target

@@ -1,4 +1,4 @@
-"""Comparisons over the group: against the baseline, and between models that differ in one thing."""
+"""Comparisons over the group: against the best model, and between models one change apart."""
 
 from collections.abc import Iterator
 from itertools import permutations
@@ -24,17 +24,24 @@ def pooled(fits: pd.DataFrame, criteria: list[str]) -> pd.DataFrame:
 
 
 def contrasts(fits: pd.DataFrame) -> pd.DataFrame:
-    """`compare_models` for each two models that differ by one `change`: a part, or the rule.
-
-    Models that nearly coincide can differ consistently, so a small sum favours neither.
-    """
+    """`compare_models` for each two models that differ by one `change`: a part, or the rule."""
     tables = [
         compare_models(own[own["model"].isin([baseline, model])], baseline).assign(change=change)
         for _, own in fits.groupby("task", sort=False)
         for baseline, model, change in _single_changes(list(own["model"].unique()))
     ]
     columns = ["change", *COLUMNS]
-    table = pd.concat(tables)[columns] if tables else pd.DataFrame(columns=columns)
+    return _with_margin(pd.concat(tables)[columns] if tables else pd.DataFrame(columns=columns))
+
+
+def against_best(fits: pd.DataFrame) -> pd.DataFrame:
+    """`compare_models` with each task's best model by cross-validation as the baseline."""
+    tasks = fits.groupby("task", sort=False)
+    return _with_margin(pd.concat(compare_models(own, best_model(own)) for _, own in tasks))
+
+
+def _with_margin(table: pd.DataFrame) -> pd.DataFrame:
+    """Models that nearly coincide can differ consistently, so a small sum favours neither."""
     return table.assign(favours=table["favours"].mask(table["sum"].abs() < MARGIN, ""))
 
 

@@ -83,7 +83,8 @@ class _Region:
         seeds.pop(self.best, None)
         for place, (index, sign) in enumerate(ends):
             beyond = max(reached, key=lambda point: sign * point[index])
-            for seed in [*seeds, beyond]:
+            inward = self._off_the_steps(reached[place], reach=math.inf)
+            for seed in [*seeds, beyond, inward]:
                 reached[place] = self._extended(reached[place], seed, index, sign)
         return reached
 
@@ -93,12 +94,12 @@ class _Region:
         middle = self._along(first, second, 0.5)
         return self.surface(middle) > min(self.surface(first), self.surface(second)) - _DIP
 
-    def _off_the_steps(self, point: Point) -> Point:
+    def _off_the_steps(self, point: Point, reach: float = 0.01) -> Point:
         """Coordinates magnify the edge of a step so much that a climb cannot leave it."""
         values = list(point)
         for index, axis in enumerate(self.surface.axes_around(point)):
             if self.surface.parameters[index].steps:
-                margin = min((axis.high - axis.low) / 3, 0.01)
+                margin = min((axis.high - axis.low) / 3, reach)
                 values[index] = min(max(point[index], axis.low + margin), axis.high - margin)
         return tuple(values)
 

@@ -7,7 +7,7 @@ from searchfit.observer.model import Model
 TABLES = (
     *("fits", "intervals", "goodness_of_fit", "model_curves"),
     *("model_comparison", "model_selection", "contrasts"),
-    *("model_comparison_pooled", "model_selection_pooled", "contrasts_pooled"),
+    *("model_comparison_pooled", "model_selection_pooled", "contrasts_pooled", "against_best"),
     *("recovery_fits", "recovery", "confusion", "power", "subjects_needed"),
 )
 """The tables that are gathered from the jobs' pieces."""

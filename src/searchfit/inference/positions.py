@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from searchfit.analysis.summaries import target_slots
+from searchfit.analysis.keys import DATASET
 from searchfit.fitting.result import Fit, labels_of
-from searchfit.geometry import offsets
+from searchfit.geometry import offsets, target_slots
 from searchfit.inference.family import fit_models
 from searchfit.likelihood.exact import Likelihood
 from searchfit.observer.displays import Integers
@@ -16,9 +16,8 @@ BLIND, SWAPPING = "optimal", "optimal+swap"
 FEWEST_SET_SIZES = 3
 """Two set sizes above 1 give a trend, which a third can fall short of."""
 
-_LABELS = ["experiment", "subject", "condition"]
-PRECISION_COLUMNS = [*_LABELS, "set_size", "source", "J", "aic"]
-ERROR_COLUMNS = [*_LABELS, "set_size", "source", "items_past", "count"]
+PRECISION_COLUMNS = [*DATASET, "set_size", "source", "J", "aic"]
+ERROR_COLUMNS = [*DATASET, "set_size", "source", "items_past", "count"]
 
 
 def items_past_target(trials: pd.DataFrame) -> Integers:

@@ -9,13 +9,13 @@ import pandas as pd
 from scipy.special import digamma, expit, gammainc, gammaincinv, gammaln, logsumexp, softmax
 
 from searchfit.analysis.comparison import CRITERIA, checked_fits
+from searchfit.analysis.keys import CASE
 from searchfit.errors import InputError
 from searchfit.geometry import Floats
 from searchfit.observer.parameters import unknown_name
 
-_CASE = ["experiment", "task", "condition"]
 COLUMNS = [
-    *(*_CASE, "criterion", "model", "n_subjects", "n_best"),
+    *(*CASE, "criterion", "model", "n_subjects", "n_best"),
     *("frequency", "exceedance", "omnibus_risk", "protected_exceedance"),
 ]
 
@@ -36,8 +36,8 @@ def select_models(fits: pd.DataFrame, criterion: str = "aic", prior: float = 1.0
     if criterion not in CRITERIA:
         raise unknown_name("criterion", str(criterion), CRITERIA)
     tables = []
-    for case, own in checked_fits(fits, [criterion]).groupby(_CASE, sort=False):
-        labels, evidence = dict(zip(_CASE, case, strict=True)), _scores(own, criterion) / -2
+    for case, own in checked_fits(fits, [criterion]).groupby(CASE, sort=False):
+        labels, evidence = dict(zip(CASE, case, strict=True)), _scores(own, criterion) / -2
         values = evidence.to_numpy()
         counts, risk = _posterior(values, prior)
         exceedance = _exceedance(counts)

@@ -6,15 +6,14 @@ from pathlib import Path
 import pandas as pd
 
 from searchfit.analysis.comparison import CRITERIA, compare_models
+from searchfit.analysis.keys import FIT
 from searchfit.analysis.parameters import recovery
 from searchfit.analysis.predictions import fitted_curves
 from searchfit.fitting.result import Fit, fits_table
-from searchfit.inference.groups import best_model, contrasts, pooled
+from searchfit.inference.groups import against_best, best_model, contrasts, pooled
 from searchfit.inference.planning import subjects_needed
 from searchfit.inference.selection import select_models
 from searchfit.tables import read_table
-
-_FIT = ["experiment", "subject", "condition", "task", "model"]
 
 
 def summarise(
@@ -22,7 +21,7 @@ def summarise(
 ) -> dict[str, pd.DataFrame]:
     """Every table by its name. Pieces in files of one name are the rows of one table."""
     tables = _gathered(pieces)
-    scores = fits_table(fits).merge(tables.pop("cross_validation"), on=_FIT)
+    scores = fits_table(fits).merge(tables.pop("cross_validation"), on=FIT)
     moved = ["cv_log_likelihood", "cv_deviance", "n_held_out"]
     columns = [name for name in scores if name not in moved]
     at = columns.index("bic") + 1
@@ -34,6 +33,7 @@ def summarise(
         )
         tables[f"model_selection{suffix}"] = pd.concat(select_models(own, c) for c in CRITERIA)
         tables[f"contrasts{suffix}"] = contrasts(own)
+    tables["against_best"] = against_best(pooled(scores, CRITERIA))
     tables["recovery"] = _recovery(tables["recovery_fits"])
     tables["subjects_needed"] = subjects_needed(tables["power"])
     shown = [
@@ -50,7 +50,7 @@ def _recovery(refits: pd.DataFrame) -> pd.DataFrame:
     """Each simulation stands for a subject of a simulated study."""
     refits = refits.assign(subject=range(len(refits)))
     true = refits.filter(regex="^true_")
-    truth = refits[_FIT].drop(columns="task").join(true.rename(columns=lambda name: name[5:]))
+    truth = refits[FIT].drop(columns="task").join(true.rename(columns=lambda name: name[5:]))
     return recovery(refits.drop(columns=true.columns), truth)
 
 

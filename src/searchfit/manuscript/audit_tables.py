@@ -1,10 +1,11 @@
 """The tables that set what Mihali & Ma (2020) print beside what we compute."""
 
+from searchfit.analysis.keys import CASE
 from searchfit.figures import names
 from searchfit.manuscript import prose
 from searchfit.manuscript.findings import audit
 from searchfit.manuscript.prose import NO_BREAK, Row, as_typed, capitalised, number
-from searchfit.manuscript.results import CASE, Results
+from searchfit.manuscript.results import Results
 from searchfit.manuscript.tables import Line, Table, case_heading, sectioned
 
 _SHORT = {

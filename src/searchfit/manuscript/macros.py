@@ -5,12 +5,13 @@ from importlib.metadata import version
 
 from searchfit.analysis.bins import BINS
 from searchfit.analysis.bootstrap import RESAMPLES
+from searchfit.analysis.keys import CASE
 from searchfit.analysis.limits import SMALLEST_VARIED_SET
 from searchfit.figures.names import listed
 from searchfit.manuscript import contents, floats, prose
 from searchfit.manuscript.findings import methods, topics
 from searchfit.manuscript.latex import escape
-from searchfit.manuscript.results import CASE, Results
+from searchfit.manuscript.results import Results
 from searchfit.manuscript.supplement import Supplement
 from searchfit.observer.model import Model
 from searchfit.observer.parts import DEFAULT_PARTS, OPTIONAL_PARTS

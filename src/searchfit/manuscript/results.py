@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from searchfit.analysis.keys import CASE
 from searchfit.design import Design
 from searchfit.figures.names import TASKS, listed
 from searchfit.manuscript.inputs import tables_read
@@ -18,8 +19,6 @@ from searchfit.manuscript.prose import NO_BREAK, Row, records, share
 from searchfit.observer.model import Model
 from searchfit.observer.parameters import Parameter
 from searchfit.tables import read_table
-
-CASE = ["experiment", "task", "condition"]
 
 _TEXT = (
     *("direction", "favours", "first", "second", "conclusion", "note", "parameter"),

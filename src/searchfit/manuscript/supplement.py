@@ -25,4 +25,4 @@ class Supplement:
     tables: Sequence[Numbered[Table]]
     figure_folder: Path
     texts: Mapping[str, str]
-    """Phrases for its methods, by name."""
+    """Its `headlines`, its `key` and phrases for its methods, by name."""

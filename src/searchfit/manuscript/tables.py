@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from searchfit.analysis.keys import CASE
 from searchfit.figures import names
 from searchfit.manuscript import prose
 from searchfit.manuscript.findings.audit import EFFECTS
 from searchfit.manuscript.prose import NO_BREAK, NO_VALUE, Row, capitalised, number, records
-from searchfit.manuscript.results import CASE, Results
+from searchfit.manuscript.results import Results
 from searchfit.observer.parameters import Parameter
 
 Line = Sequence[str]

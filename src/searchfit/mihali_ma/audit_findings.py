@@ -8,7 +8,7 @@ from scipy.stats import binomtest
 
 from searchfit.analysis.curves import CELL
 from searchfit.analysis.predictions import each_fit
-from searchfit.analysis.summaries import target_slots
+from searchfit.geometry import target_slots
 from searchfit.mihali_ma import printed
 from searchfit.mihali_ma.audit_fits import KEYS, MODELS
 from searchfit.mihali_ma.audit_methods import detection_estimates, outside_stated_bounds

@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from searchfit.analysis.keys import CASE
 from searchfit.figures import names
 from searchfit.figures.entry import Entry
 from searchfit.figures.page import Block, Page, Tables, in_rows
 from searchfit.figures.panels import (
-    GROUP,
+    DATA,
+    DATA_AND_MODEL,
     MEASURE_LOOKS,
     curve_axes,
     curve_panel,
@@ -23,8 +25,6 @@ from searchfit.figures.panels import (
 )
 from searchfit.figures.style import Look, Looks, category_looks, ordered_looks
 
-_DATA = Look("Data")
-_DATA_AND_MODEL = [_DATA, Look("Model", key="band")]
 _TITLES = {**names.VARIABLES, "response_rank": "Errors by similarity to the target"}
 
 
@@ -41,7 +41,7 @@ def curves(entry: Entry, tables: Tables) -> Page:
         for by in entry.variables
     ]
     rates = MEASURE_LOOKS.values() if task == "detection" else ()
-    keys = [*_DATA_AND_MODEL, *rates, *looks.values()]
+    keys = [*DATA_AND_MODEL, *rates, *looks.values()]
     return Page(_rows(entry, blocks), keys, 48 if len(blocks) <= 4 else 41, same_y=True)
 
 
@@ -51,7 +51,7 @@ def reaction_times(entry: Entry, tables: Tables) -> Page:
     blocks = [
         _block(entry, _TITLES[by], data, None, by, ("median_rt",), looks) for by in entry.variables
     ]
-    return Page(_rows(entry, blocks), [*looks.values()], panel_height=36, same_y=True)
+    return Page(_rows(entry, blocks), [*looks.values()], panel_height=30, same_y=True)
 
 
 def nearest_distractor(entry: Entry, tables: Tables) -> Page:
@@ -64,7 +64,7 @@ def nearest_distractor(entry: Entry, tables: Tables) -> Page:
             means = _means(entry, tables, task, joint)
             block = _block(entry, title, *means, "min_td", ("accuracy",), looks)
             blocks.append(replace(block, lettered=len(entry.joint) == 1 or task == entry.tasks[0]))
-    keys = [*_DATA_AND_MODEL, *looks.values()]
+    keys = [*DATA_AND_MODEL, *looks.values()]
     return Page(_rows(entry, blocks), keys, panel_height=48)
 
 
@@ -94,7 +94,7 @@ def against_fits(curves: pd.DataFrame, model_curves: pd.DataFrame) -> Page:
 
     conditions = names.conditions(list(curves["condition"].unique()))
     rows = []
-    groups = curves[GROUP].drop_duplicates().to_numpy().tolist()
+    groups = curves[CASE].drop_duplicates().to_numpy().tolist()
     experiments = list(curves["experiment"].unique())
     groups.sort(key=lambda group: (experiments.index(group[0]), [*names.TASKS].index(group[1])))
     for experiment, task, condition in groups:
@@ -114,7 +114,7 @@ def against_fits(curves: pd.DataFrame, model_curves: pd.DataFrame) -> Page:
         if facets:
             row.append(Block("", facets, width=0.3 + 0.63 * len(facets), lettered=False))
         rows.append(row)
-    return Page(rows, [_DATA, *looks.values()], panel_height=30, same_y=True, least_span=2.5)
+    return Page(rows, [DATA, *looks.values()], panel_height=30, same_y=True, least_span=2.5)
 
 
 def _fits_panel(
@@ -123,7 +123,7 @@ def _fits_panel(
     data, fits = (select(means, binned_by=by, set_size=set_sizes) for means in (data, fits))
     for (model, task), own in fits.groupby(["model", "fit_task"]):
         draw_prediction(ax, own, looks[model, task == "joint"], band=False)
-    draw_points(ax, data, _DATA)
+    draw_points(ax, data, DATA)
     curve_axes(ax, by, ["accuracy"], set_sizes)
     return pd.concat([data, fits.drop(columns="sem")])
 

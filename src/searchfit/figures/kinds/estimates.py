@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FixedLocator, NullLocator
 
+from searchfit.analysis.keys import DATASET, FIT
 from searchfit.figures import names
 from searchfit.figures.axes import include, plain_number
 from searchfit.figures.entry import Entry
@@ -20,11 +21,10 @@ from searchfit.figures.panels import (
     identity_axes,
     select,
 )
-from searchfit.figures.style import GREY, Looks, category_looks
+from searchfit.figures.style import GREY, Look, Looks, category_looks
 from searchfit.mihali_ma.printed import LOWER_BOUND
 
-_FIT = ["experiment", "subject", "condition", "task", "model"]
-_TASK_LOOKS = category_looks(names.TASKS)
+TASK_LOOKS = category_looks(names.TASKS)
 
 
 def parameters(entry: Entry, tables: Tables) -> Page:
@@ -62,31 +62,39 @@ def parameters(entry: Entry, tables: Tables) -> Page:
 
 def recovery(entry: Entry, tables: Tables) -> Page:
     truth = tables["true_parameters"].assign(task="", at_bound="")
-    keys = ["experiment", "subject", "condition", "model", "parameter"]
+    keys = [*DATASET, "model", "parameter"]
     declared = [p for model in truth["model"].unique() for p in declared_parameters(model)]
     blocks = []
     for name in dict.fromkeys(map(names.shown_as, declared)):
         true = estimates(truth, name)[[*keys, "value"]].rename(columns={"value": "true"})
         pairs = estimates(tables["fits"], name).merge(true, on=keys)
         if not pairs.empty:
-            blocks.append(Block(names.parameter(name), [("", partial(_recovery, pairs=pairs))]))
-    looks = [look for task, look in _TASK_LOOKS.items() if task in set(tables["fits"]["task"])]
+            blocks.append(recovery_block(name, pairs))
     rows = in_rows(blocks, 2 if len(blocks) == 4 else 3)
-    return Page(rows, [*looks, ON_BOUND], panel_height=41, least_span=3)
+    return Page(rows, [*task_keys(tables["fits"]), ON_BOUND], panel_height=41, least_span=3)
 
 
-def _recovery(ax: Axes, pairs: pd.DataFrame) -> pd.DataFrame:
-    both = pd.concat([pairs["true"], pairs["value"]])
-    identity_axes(ax, both, logarithmic=pairs["scale"].iloc[0] == "log")
-    for task, own in pairs.groupby("task"):
-        draw_estimates(ax, own["true"], own, _TASK_LOOKS[task], faint=False)
-    ax.set(xlabel="True value", ylabel="Estimate")
-    return pairs
+def recovery_block(name: str, pairs: pd.DataFrame, faint: bool = False) -> Block:
+    """One parameter's `estimates` against a further column of `true` values."""
+
+    def draw(ax: Axes) -> pd.DataFrame:
+        both = pd.concat([pairs["true"], pairs["value"]])
+        identity_axes(ax, both, logarithmic=pairs["scale"].iloc[0] == "log")
+        for task, own in pairs.groupby("task"):
+            draw_estimates(ax, own["true"], own, TASK_LOOKS[task], faint)
+        ax.set(xlabel="True value", ylabel="Estimate")
+        return pairs
+
+    return Block(names.parameter(name), [("", draw)])
+
+
+def task_keys(table: pd.DataFrame) -> list[Look]:
+    return [look for task, look in TASK_LOOKS.items() if task in set(table["task"])]
 
 
 def fit_audit(entry: Entry, tables: Tables) -> Page:
-    on_bound = estimates(tables["fits"], "J6")[[*_FIT, "at_bound"]]
-    audit = tables["fit_audit"].merge(on_bound, on=_FIT)
+    on_bound = estimates(tables["fits"], "J6")[[*FIT, "at_bound"]]
+    audit = tables["fit_audit"].merge(on_bound, on=FIT)
     looks = category_looks({model: model for model in audit["model"].unique()})
 
     def by_task(title: str, column: str, label: str) -> Block:
@@ -121,7 +129,7 @@ def _differences(
     ax.yaxis.set(major_locator=FixedLocator(sorted(ticks)), minor_locator=NullLocator())
     ax.yaxis.set_major_formatter(plain_number)
     ax.set(xticks=[], xlim=(-0.6, len(looks) - 0.4), ylabel=label)
-    return fits[[*_FIT, column]]
+    return fits[[*FIT, column]]
 
 
 def _precision_at_six(
@@ -135,4 +143,4 @@ def _precision_at_six(
         values = own.assign(value=own["our_J6"])
         draw_estimates(ax, own["published_J6"], values, look, faint=False)
     ax.set(xlabel="Published estimate", ylabel="Our estimate")
-    return fits[[*_FIT, "published_J6", "our_J6", "at_bound"]]
+    return fits[[*FIT, "published_J6", "our_J6", "at_bound"]]

@@ -79,7 +79,7 @@ def quantiles(entry: Entry, tables: Tables) -> Page:
     looks = ordered_looks(list(table["n_distractors"].unique()), "{} distractors")
     looks[1] = Look("1 distractor", looks[1].color)
     block = Block("", [("", partial(_cumulative, table=table, looks=looks))])
-    return Page([[block]], [*looks.values()], panel_height=62)
+    return Page([[block]], [*looks.values()], panel_height=44)
 
 
 def _cumulative(ax: Axes, table: pd.DataFrame, looks: Looks) -> pd.DataFrame:

@@ -1,33 +1,25 @@
-"""Sentences on which model describes the trials. Each function gives paragraphs."""
+"""Sentences on which model describes the trials. Those with `by_task` give paragraphs."""
 
-from collections.abc import Iterator
-
-import numpy as np
 import pandas as pd
 
-from searchfit.analysis.bootstrap import sums_with_intervals
-from searchfit.figures import names
 from searchfit.figures.names import listed
 from searchfit.inference.groups import best_model
-from searchfit.inference.planning import MARGIN
-from searchfit.inference.positions import BLIND, FEWEST_SET_SIZES, SWAPPING
-from searchfit.inference.writeup.words import Paragraph, by_task
+from searchfit.inference.writeup.words import PARTS, by_task, family
 from searchfit.manuscript import prose
-from searchfit.manuscript.prose import NO_BREAK, Row, number, records, rounded
+from searchfit.manuscript.prose import NO_BREAK, Row, number, records
 from searchfit.manuscript.results import Results
 from searchfit.observer.model import Model
 from searchfit.observer.rules import RULES
 
-_PARTS = {
-    "noise": "decision noise",
-    "lapse": "lapses",
-    "equal": "equal precision",
-    "power": "a power law for precision",
-    "constant": "one precision for all set sizes",
-    "oblique": "an oblique effect",
-    "swap": "swaps",
-}
 _CONVINCING = 0.95
+_MOST_NAMED = 4
+# By whether the optimal rule wins any contrast, and whether it loses any.
+_STANDINGS = {
+    (True, False): "ahead of a heuristic",
+    (False, True): "behind a heuristic",
+    (True, True): "ahead of one heuristic but behind another",
+    (False, False): "level with the heuristics",
+}
 
 
 @by_task
@@ -40,133 +32,155 @@ def ranking(results: Results) -> str:
             results.table("model_comparison_pooled", model=best, criterion="cv_deviance")
         )
         lead = f", with a deviance {prose.interval(row)} below that of {baseline}"
+    close = list(results.table("against_best", criterion="cv_deviance", favours="")["model"])
+    rivals = " or ".join(close) if len(close) <= _MOST_NAMED else f"{len(close)} of the others"
     aic, bic = (best_model(fits, criterion) for criterion in ("aic", "bic"))
     others = f"AIC prefers {aic}, and BIC {bic}."
     if aic == bic:
         others = "AIC and BIC agree." if aic == best else f"AIC and BIC prefer {aic}."
-    shares = results.table("model_selection_pooled", criterion="cv_deviance")
-    top = max(records(shares), key=lambda row: row["protected_exceedance"])
-    chance = top["protected_exceedance"]
-    standing = "is the commonest model" if chance >= _CONVINCING else "leads without a clear win"
-    group = (
-        f"As a random effect, {top['model']} {standing}: it is best in {top['n_best']} of "
-        f"{top['n_subjects']} subjects, and its protected exceedance probability is "
-        f"{'over 0.99' if chance > 0.99 else number(chance, 2)}."
-    )
     return prose.sentences(
         f"Of {fits['model'].nunique()} models, {best} predicts held-out trials best{lead}.",
+        f"It is not clearly better than {rivals}." if close else "It clearly beats every other.",
         others,
-        group if top["n_subjects"] > 1 else "",
+        _commonest(results),
+    )
+
+
+def _commonest(results: Results) -> str:
+    shares = results.table("model_selection_pooled", criterion="cv_deviance")
+    top = max(records(shares), key=lambda row: row["protected_exceedance"])
+    if top["n_subjects"] == 1:
+        return ""
+    (by_aic,) = records(
+        results.table("model_selection_pooled", criterion="aic", model=top["model"])
+    )
+    chances = [row["protected_exceedance"] for row in (top, by_aic)]
+    first, second = ("over 0.99" if chance > 0.99 else number(chance, 2) for chance in chances)
+    standing = "is the commonest" if chances[0] >= _CONVINCING else "leads without a clear win"
+    return (
+        f"As a random effect, {top['model']} {standing}: it is best in {top['n_best']} of "
+        f"{top['n_subjects']} subjects, and its protected exceedance probability is {first} "
+        f"({second} by AIC)."
     )
 
 
 @by_task
 def rules(results: Results) -> str:
-    rows = _contrasts(results, list(RULES))
-    if not rows:
+    contrasts = _contrasts(results, list(RULES))
+    if not contrasts:
         return ""
-    wins, losses = (
-        sum(row["favours"] == row[side] for row in rows) for side in ("baseline", "model")
-    )
-    if losses:
-        answer = "In part." if wins else "No."
+    wins, losses = _score(contrasts)
+    if wins:
+        answer = "Yes." if wins == len(contrasts) else "In part."
     else:
-        answer = "Yes." if wins == len(rows) else "In part." if wins else "The data do not decide."
-    return prose.sentences(answer, *(_compared(results, row) for row in rows))
+        answer = "No." if losses else "The data do not decide."
+    return prose.sentences(answer, *map(_duel, contrasts), _best_defence(results))
+
+
+def _best_defence(results: Results) -> str:
+    """A heuristic may win only because the plain optimal observer lacks some part."""
+    fits = results.table("fits")
+    optimal = fits[[Model.parse(name).rule.name == "optimal" for name in fits["model"]]]
+    defender = best_model(optimal)
+    if defender in ("optimal", best_model(fits)):
+        return ""
+    sums = results.table("against_best", model=defender)
+    return f"The best model with the optimal rule is {defender}. {_duel(sums)}"
 
 
 @by_task
 def variability(results: Results) -> str:
     found: dict[str, list[str]] = {}
-    rows = _contrasts(results, ["equal"])
-    for row in rows:
+    for sums in _contrasts(results, ["equal"]):
+        row = _by_cross_validation(sums)
         verdict = {row["baseline"]: "needed", row["model"]: "harmful", "": "not shown to be needed"}
-        found.setdefault(verdict[row["favours"]], []).append(_setting(row["baseline"]))
-    clauses = [f"{verdict} {listed(settings)}" for verdict, settings in found.items()]
-    answer = f"Variable precision is {'; it is '.join(clauses)}." if rows else ""
-    return prose.sentences(answer, *(_compared(results, row) for row in rows))
+        setting = f"{_setting(row['baseline'])} {_evidence(sums, row['baseline'])}"
+        found.setdefault(verdict[row["favours"]], []).append(setting)
+    return prose.sentences(
+        *(f"Variable precision is {verdict} {listed(own)}." for verdict, own in found.items())
+    )
 
 
 @by_task
 def other_parts(results: Results) -> str:
     baseline = results.table("fits")["model"].iloc[0]
-    rows = _contrasts(results, [part for part in _PARTS if part != "equal"])
-    return prose.sentences(*(_compared(results, r) for r in rows if r["baseline"] == baseline))
+    found: list[str] = []
+    for sums in _contrasts(results, [part for part in PARTS if part != "equal"]):
+        row = _by_cross_validation(sums)
+        if row["baseline"] == baseline:
+            effect = {row["model"]: "better", baseline: "worse", "": "about as well"}
+            found.append(
+                f"With {PARTS[row['change']]}, {'it' if found else baseline} predicts "
+                f"{effect[row['favours']]} {_evidence(sums, row['model'])}."
+            )
+    return prose.sentences(*found)
+
+
+def headline(results: Results) -> str:
+    """The answers on the decision rule and on variable precision, for the abstract."""
+    standings, needs = [], []
+    for task in family(results.tables):
+        own, where = results.about(task=task), "in joint fits" if task == "joint" else f"in {task}"
+        if contrasts := _contrasts(own, list(RULES)):
+            wins, losses = _score(contrasts)
+            standings.append(f"{_STANDINGS[wins > 0, losses > 0]} {where}")
+        needs += _contrasts(own, ["equal"])
+    clauses = [f"the optimal rule was {listed(standings)}"] if standings else []
+    if needs:
+        often = prose.share(_score(needs)[0], len(needs))
+        clauses.append(
+            f"variable precision beat equal precision in {often} comparison{'s' * (len(needs) > 1)}"
+        )
+    size = results.table("fits")["model"].nunique()
+    return f"In a cross-validation of {size} models, {prose.series(clauses)}." if clauses else ""
 
 
 def _setting(name: str) -> str:
     model = Model.parse(name)
-    parts = [_PARTS.get(part.name, part.name) for part in model.options]
+    parts = [PARTS.get(part.name, part.name) for part in model.options]
     parts += [f"the {model.rule.name} rule"] * (model.rule.name != "optimal")
     return f"with {' plus '.join(parts)}" if parts else "in the plain optimal observer"
 
 
-def _contrasts(results: Results, changes: list[str]) -> list[dict]:
-    table = results.table("contrasts_pooled", criterion="cv_deviance")
-    return records(table[table["change"].isin(changes)])
+def _contrasts(results: Results, changes: list[str]) -> list[pd.DataFrame]:
+    """For each two models that differ by one of these changes, a row per criterion."""
+    table = results.table("contrasts_pooled")
+    pairs = table[table["change"].isin(changes)].groupby(["baseline", "model"], sort=False)
+    return [sums for _, sums in pairs]
 
 
-def _compared(results: Results, row: Row) -> str:
-    """One contrast by cross-validation, and wherever AIC or BIC concludes otherwise."""
-    pair = {"baseline": row["baseline"], "model": row["model"]}
-    winner, loser = row["model"], row["baseline"]
-    if row["sum"] < 0:
-        winner, loser = loser, winner
-        row = {**row, "sum": -row["sum"], "low": -row["high"], "high": -row["low"]}
+def _by_cross_validation(sums: pd.DataFrame) -> Row:
+    (row,) = records(sums[sums["criterion"] == "cv_deviance"])
+    return row
+
+
+def _score(contrasts: list[pd.DataFrame]) -> tuple[int, int]:
+    """How many of the contrasts the unchanged model wins, and how many it loses."""
+    rows = [_by_cross_validation(sums) for sums in contrasts]
+    wins, losses = (sum(r["favours"] == r[side] for r in rows) for side in ("baseline", "model"))
+    return wins, losses
+
+
+def _duel(sums: pd.DataFrame) -> str:
+    row = _by_cross_validation(sums)
+    winner, loser = (row["model"], row["baseline"])[:: 1 if row["sum"] >= 0 else -1]
     verb = "beats" if row["favours"] else "is not clearly better than"
+    return f"The model {winner} {verb} {loser} {_evidence(sums, winner)}."
+
+
+def _evidence(sums: pd.DataFrame, model: str) -> str:
+    """This model's lead by cross-validation, and wherever AIC or BIC concludes otherwise."""
+    row = _by_cross_validation(sums)
+    if model == row["baseline"]:
+        row = {**row, "sum": -row["sum"], "low": -row["high"], "high": -row["low"]}
     dissent: dict[str, list[str]] = {}
-    for other in records(results.table("contrasts_pooled", **pair)):
+    for other in records(sums):
         if other["favours"] != row["favours"]:
             dissent.setdefault(other["favours"], []).append(other["criterion"].upper())
     remarks = "".join(
-        f"; {listed(criteria)} favour{'s' * (len(criteria) == 1)} {model or 'neither'}"
-        for model, criteria in dissent.items()
+        f"; {listed(criteria)} favour{'s' * (len(criteria) == 1)} {favoured or 'neither'}"
+        for favoured, criteria in dissent.items()
     )
-    return (
-        f"The model {winner} {verb} {loser} (Δ{NO_BREAK}={NO_BREAK}{prose.interval(row)}{remarks})."
-    )
-
-
-def positions(results: Results) -> Iterator[Paragraph]:
-    table = results.table("position_precisions")
-    if table.empty:
-        yield "", f"This needs localization at {FEWEST_SET_SIZES} or more set sizes above 1."
-    for experiment, own in table.groupby("experiment", sort=False):
-        heading = names.experiment(str(experiment)) * ("experiment" in results.varying)
-        yield heading, _swaps(own)
-
-
-def _swaps(precisions: pd.DataFrame) -> str:
-    """What swaps do to the fit, and to the shortfall of precision, at the largest set size."""
-    largest = precisions.groupby(["subject", "condition"])["set_size"].transform("max")
-    wide = precisions[precisions["set_size"] == largest].pivot(
-        index=["subject", "condition"], columns="source", values=["J", "aic"]
-    )
-    logs = pd.DataFrame(wide["J"]).apply(np.log)
-    differences = {
-        "gain": wide["aic", BLIND] - wide["aic", SWAPPING],
-        "without": logs["trend"] - logs[BLIND],
-        "with": logs["trend"] - logs[SWAPPING],
-    }
-    sums = sums_with_intervals(pd.DataFrame(differences).groupby("subject").sum())
-    clear = sums["low"].fillna(sums["sum"]) > 0
-    typical = {source: rounded(float(np.exp(logs[source].mean())), 2) for source in logs}
-    size = prose.alternatives(sorted(largest.unique()))
-    facts = (
-        f"At set size {size}, mean precision is {typical[BLIND]}, where the trend of the smaller "
-        f"set sizes gives {typical['trend']} (geometric means). Allowing swaps there makes it "
-        f"{typical[SWAPPING]}, and the summed ΔAIC in their favour is "
-        f"{prose.interval(sums.loc['gain'].to_dict())}."
-    )
-    if not clear["without"]:
-        return f"There is no clear collapse to explain. {facts}"
-    share = 1 - sums["sum"]["with"] / sums["sum"]["without"]
-    if not (clear["gain"] and sums["sum"]["gain"] >= MARGIN):
-        return f"No: there is no clear evidence of position errors. {facts}"
-    if clear["with"]:
-        account = f"On a logarithmic scale, swaps make up {prose.percent(share)} of the shortfall."
-        return f"Only in part. {facts} {account}"
-    return (
-        f"They can. {facts} No clear shortfall remains. Any added source of errors would raise the "
-        "estimate, so the evidence for swaps lies in the better fit."
-    )
+    # All in one piece, it would be too long for the end of a line.
+    lead = prose.interval(row).replace(NO_BREAK, " ", 1)
+    return f"({prose.equals('Δ', lead)}{remarks})"

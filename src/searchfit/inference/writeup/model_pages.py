@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.patches import Rectangle
 
 from searchfit.figures import names
 from searchfit.figures.axes import log_ticks, round_ticks
@@ -15,7 +16,7 @@ from searchfit.figures.style import GREY, INK, Look
 from searchfit.inference.writeup.words import CRITERIA, family
 from searchfit.manuscript.prose import SIGNIFICANCE
 
-_LINE_MM = 3.6
+_LINE_MM = 3.0
 _BLUE, _ORANGE, _GUIDE = "#0072b2", "#d55e00", "#e6e6e6"
 _FREQUENCY = Look("Expected frequency", "#8fc1e3", key="fill")
 _EXCEEDANCE = Look("Protected exceedance probability", marker="D")
@@ -77,7 +78,11 @@ def _differences(ax: Axes, sums: pd.DataFrame, models: Sequence[str]) -> pd.Data
     ax.hlines(y, sums["low"].fillna(sums["sum"]), sums["high"].fillna(sums["sum"]), _BLUE, lw=1)
     ax.plot(sums["sum"], y, "o", color=_BLUE, markersize=3)
     ax.plot(0, 0, "o", color=INK, markersize=3)
-    round_ticks(ax.xaxis, 4)
+    round_ticks(ax.xaxis, 5)
+    # Without a tick beyond zero, the gains would have no scale.
+    ticks = ax.xaxis.get_major_locator().tick_values(*ax.dataLim.intervalx)
+    ax.update_datalim([(ticks[-1], 0)])
+    ax.autoscale_view()
     ax.set_xlabel(f"Summed difference from {models[0]} (positive is better)")
     return sums.drop(columns=["experiment", "condition"])
 
@@ -118,9 +123,12 @@ def _choices(ax: Axes, counts: pd.DataFrame, models: Sequence[str]) -> pd.DataFr
     edges = np.arange(len(models) + 1)
     grid = shares.loc[list(models), list(models)]
     ax.pcolormesh(edges + 0.5, 0.5 - edges, grid, cmap="Blues", vmin=0, vmax=1, ec="w", lw=0.3)
+    for place in edges[:-1]:
+        corner = place + 0.5, -place - 0.5
+        ax.add_patch(Rectangle(corner, 1, 1, fill=False, edgecolor=INK, linewidth=0.5))
     for across, down, count, share in zip(x, y, counts["count"], counts["share"], strict=True):
         if count:
-            color = "white" if share > 0.6 else INK
+            color = "white" if share > 0.55 else INK
             ax.text(across, down - 0.05, str(count), ha="center", va="center", color=color)
     ax.set_xticks(edges[1:])
     ax.tick_params(length=0)

@@ -9,9 +9,18 @@ from searchfit.figures.page import Page, Tables
 from searchfit.figures.render import write_figure
 from searchfit.inference.models import TABLES
 from searchfit.inference.planning import MARGIN, POWER
-from searchfit.inference.writeup import answers, caveats, model_pages, parameter_pages, tables
+from searchfit.inference.writeup import (
+    answers,
+    caveats,
+    curve_pages,
+    model_pages,
+    parameter_pages,
+    swaps,
+    tables,
+)
+from searchfit.inference.writeup.words import glossary
 from searchfit.manuscript.contents import Numbered
-from searchfit.manuscript.prose import counted, number, percent
+from searchfit.manuscript.prose import counted, number, percent, sentences
 from searchfit.manuscript.results import Results
 from searchfit.manuscript.supplement import Passage, Supplement
 from searchfit.tables import read_table
@@ -29,15 +38,18 @@ _FIGURES: dict[str, tuple[Callable[[Tables], Page], str, str, str]] = {
         f"the probability that it is the commonest, protected against chance. {_POOLED}",
     ),
     "family_curves": (
-        *(parameter_pages.curves, "model_curves", "The first model and the best"),
-        "Accuracy against the min T–D difference, as the mean ± SEM over subjects and conditions. "
-        "The best model is the one with the lowest cross-validated deviance.",
+        *(curve_pages.curves, "model_curves", "The first model and the best"),
+        "Accuracy against the min T–D difference, as the mean ± SEM over the subjects of all "
+        "experiments, each averaged over conditions. The best model is the one with the "
+        "lowest cross-validated deviance.",
     ),
     "position_errors": (
-        *(parameter_pages.positions, "position_errors", "Errors of position in localization"),
-        "(A) Errors per subject and condition, by how far the response lies from the target in "
-        "the direction of rising slot numbers. (B) Geometric mean ± SEM of precision. The last "
-        "grey point extends each subject’s power law from the smaller set sizes.",
+        *(curve_pages.positions, "position_errors", "Errors of position in localization"),
+        "(A) Errors per subject and condition, by how many of the items shown lie from the "
+        "target to the response; positive is towards higher slots. (B) Geometric mean of "
+        "precision, at the largest set size without swaps (square) and with them (triangle). The "
+        "last grey point is no estimate: it extends each subject’s power law from the smaller set "
+        "sizes. Error bars are ± SEM over subjects.",
     ),
     "family_goodness": (
         *(model_pages.goodness, "goodness_of_fit", "Absolute goodness of fit"),
@@ -52,18 +64,20 @@ _FIGURES: dict[str, tuple[Callable[[Tables], Page], str, str, str]] = {
     "family_recovery": (
         *(parameter_pages.recovery, "recovery_fits", "Parameter recovery in the wider family"),
         "Fitted observers of every model gave simulated answers to their own displays, and the "
-        "same model was fitted to those answers.",
+        "same model was fitted to those answers. A panel pools all models that have its parameter.",
     ),
     "family_confusion": (
         *(model_pages.confusion, "confusion", "Model confusion"),
         "The model of each row gave simulated answers to one subject’s displays in one condition. "
-        "Cells count how often the criterion chose the model of the column.",
+        "Cells count how often the criterion chose the model of the column; the correct "
+        "choices are outlined.",
     ),
     "study_power": (
-        *(parameter_pages.power, "power", "The size that a study needs"),
+        *(curve_pages.power, "power", "The size that a study needs"),
         "Each panel names a criterion and the true model. Power is the share of simulated studies "
         f"in which the sum favours that model by {MARGIN:g} or more. The grey line marks "
-        f"{percent(POWER)}.",
+        f"{percent(POWER)}. A subject does one condition. Each curve rests on its own simulated "
+        "subjects, so curves can be out of order by chance.",
     ),
 }
 _TABLES = {
@@ -80,7 +94,7 @@ _PASSAGES = (
     ("Is variable precision needed?", answers.variability, ("contrasts",)),
     ("Which other changes help?", answers.other_parts, ("contrasts",)),
     (
-        *("Do position errors explain a collapse at the largest set size?", answers.positions),
+        *("Do position errors explain a collapse at the largest set size?", swaps.paragraphs),
         ("position_errors",),
     ),
     ("Does any model fit?", caveats.goodness, ("family_goodness",)),
@@ -88,6 +102,7 @@ _PASSAGES = (
     ("Can the parameters be recovered?", caveats.recovery, ("family_recovery",)),
     ("Can the models be told apart?", caveats.confusion, ("family_confusion",)),
     ("How large should a new study be?", caveats.planning, ("study_power", "subjects-needed")),
+    ("What are the limits?", caveats.limits, ()),
 )
 
 
@@ -119,8 +134,10 @@ def supplement(folder: Path) -> Supplement:
         tables=[Numbered(name, f"E{n}", made[name]) for n, name in enumerate(made, start=1)],
         figure_folder=folder / "figures",
         texts={
-            "key": "Δ is a difference in cross-validated deviance, summed over subjects and "
-            "conditions, with a 95% interval from resampling subjects.",
+            "headlines": sentences(answers.headline(results), swaps.headline(results)),
+            "key": f"{glossary(results.table('fits')['model'])} Δ is a lead in cross-validated "
+            "deviance, summed over subjects and conditions, with a 95% interval from resampling "
+            "subjects.",
             "size": counted(results.table("fits")["model"].nunique(), "model"),
             "margin": number(MARGIN),
             "folds": str(settings["folds"]),
@@ -128,7 +145,6 @@ def supplement(folder: Path) -> Supplement:
             "recoveries": counted(settings["recoveries"], "simulation"),
             "confusions": counted(settings["confusions"], "simulation"),
             "planned": counted(settings["plan"]["simulations"], "simulated subject"),
-            "search": "the full search" if settings["thorough"] else "a shortened search",
         },
     )
 

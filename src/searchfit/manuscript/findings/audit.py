@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from searchfit.analysis.keys import CASE
 from searchfit.figures.names import listed
 from searchfit.manuscript import prose
 from searchfit.manuscript.findings import distractors
 from searchfit.manuscript.findings.effects import effect_tests
 from searchfit.manuscript.prose import MEASURES, SIGNIFICANCE, Row, number, records, share
-from searchfit.manuscript.results import CASE, Results
+from searchfit.manuscript.results import Results
 from searchfit.mihali_ma import printed
 
 EFFECTS = {"set_size": "set size", "condition": "condition", "interaction": "set size × condition"}

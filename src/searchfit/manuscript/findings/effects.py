@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from searchfit.analysis.keys import CASE
 from searchfit.figures.names import listed
 from searchfit.manuscript import prose
 from searchfit.manuscript.prose import MEASURES, NO_BREAK, SIGNIFICANCE, Row, equals, records
-from searchfit.manuscript.results import CASE, Results
+from searchfit.manuscript.results import Results
 from searchfit.observer.model import TASKS, Model
 
 _TRENDS = {
