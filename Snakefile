@@ -1,6 +1,14 @@
+import atexit
+import gc
+
 from snakemake.utils import min_version
 
 min_version("9.27")
+
+# Planning makes many objects and little garbage. Looking for it, above all at exit, would take a
+# fifth of a run that has nothing to do.
+gc.set_threshold(100_000)
+atexit.register(gc.freeze)
 
 
 include: "workflow/helpers/common.smk"

@@ -13,6 +13,7 @@ import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -71,7 +72,9 @@ if __name__ == "__main__":
     subjects, factor, rows = options.subjects, options.factor, []
     for size in ((subjects, 200), (subjects, 200 * factor), (subjects * factor, 200)):
         with TemporaryDirectory() as name:
-            write_study(Path(name), *size)
+            # A child's peak memory counts what this process held when it started the child.
+            with ProcessPoolExecutor(1) as pool:
+                pool.submit(write_study, Path(name), *size).result()
             for interface in options.interfaces:
                 for feature, arguments in FEATURES[interface].items():
                     labels = {"interface": interface, "feature": feature, "subjects": size[0]}

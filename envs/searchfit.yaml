@@ -73,7 +73,6 @@ dependencies:
       - rpds-py==2026.12.2 ; python_full_version >= '3.12'
       - scipy==1.17.1 ; python_full_version < '3.12'
       - scipy==1.18.1 ; python_full_version >= '3.12'
-      - seaborn==0.13.2
       - smart-open==7.7.1
       - smmap==5.0.3
       - snakemake==9.27.2

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import yaml
 from pypdf import PdfReader
@@ -94,3 +95,17 @@ def make_trials():
         return simulate_study(study)[0].drop(columns="simulated")
 
     return make
+
+
+@pytest.fixture(scope="session")
+def with_odd_subject():
+    """Adds one whose distractors are all alike, which no model describes."""
+
+    def add(trials):
+        odd = trials.query("subject == '1'").assign(subject="odd one")
+        for slot, name in enumerate(odd.filter(like="stim_"), 1):
+            is_distractor = odd[name].notna() & (odd["target_location"] != slot)
+            odd[name] = odd[name].mask(is_distractor, (odd["target_deg"] + 135) % 180 - 90)
+        return pd.concat([odd, trials])
+
+    return add

@@ -9,6 +9,7 @@ import pytest
 from searchfit.tables import write_table
 
 TABLES = [f"results/s/tables/{name}.csv" for name in ("fits", "curves")]
+SLURM = ["--profile", "slurm", "--profile", "site.yaml"]
 
 
 @pytest.fixture(scope="module")
@@ -17,6 +18,11 @@ def make_study(make_project, make_trials):
         project = make_project()
         write_table(make_trials(tasks=["detection"]), project / "trials.csv")
         project.study("s", files="trials.csv")
+        project.write(
+            "site.yaml",
+            "slurm-status-command: squeue\nslurm-no-account: true\n"
+            "slurm-init-seconds-before-status-checks: 2\nseconds-between-status-checks: 2\n",
+        )
         return project
 
     return make
@@ -31,12 +37,7 @@ def local(make_study):
 
 def test_slurm_gives_the_tables_of_a_local_run(make_study, local):
     project = make_study()
-    project.write(
-        "site.yaml",
-        "slurm-status-command: squeue\nslurm-no-account: true\n"
-        "slurm-init-seconds-before-status-checks: 2\nseconds-between-status-checks: 2\n",
-    )
-    project.searchfit("run", *TABLES, "--profile", "slurm", "--profile", "site.yaml")
+    project.searchfit("run", *TABLES, *SLURM)
     assert project.contents("results/**/*") == local.contents("results/**/*")
     assert all((project / table).exists() for table in TABLES)
 
@@ -44,6 +45,15 @@ def test_slurm_gives_the_tables_of_a_local_run(make_study, local):
     jobs = subprocess.check_output(query, text=True).splitlines()
     # The trials, all four fits together, and each table.
     assert [job.split()[0] for job in jobs] == ["COMPLETED"] * 4, jobs
+
+
+def test_a_refused_subject_costs_no_other_fit(make_study, make_trials, with_odd_subject, local):
+    project = make_study()
+    write_table(with_odd_subject(make_trials(tasks=["detection"])), project / "trials.csv")
+    output = project.searchfit("run", TABLES[0], *SLURM, "--retries", "0", status=1)
+    assert "detection fit of subject 'odd one'" in output
+    fits = "results/s/fits/**/*"
+    assert project.contents(fits) == local.contents(fits) != {}
 
 
 def test_another_scheduler_is_asked_for_twice_the_memory_after_a_failure(make_study, local):

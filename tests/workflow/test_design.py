@@ -63,6 +63,7 @@ def test_a_fingerprint_follows_imports_and_nothing_else(tmp_path, monkeypatch):
     def after_writing(module, text):
         fingerprints.module_file(f"searchfit.{module}").write_text(text)
         fingerprints._read.cache_clear()
+        fingerprints._module.cache_clear()
         fingerprints.fingerprint(script, tmp_path / "print")
         return (tmp_path / "print").read_text()
 

@@ -42,7 +42,10 @@ def test_extended_finds_the_swaps_and_leaves_the_default_results_alone(project, 
     sentence = "optimal+swap predicts held-out trials best"
     text = pdf_text(folder / "manuscript.pdf")
     assert f"{sentence}, with a deviance {gain:.0f} [" in text
-    assert sentence in (folder / "report.html").read_text("utf-8")
+    report = (folder / "report.html").read_text("utf-8")
+    assert sentence in report
+    assert "+swap for swaps" in report and "max_d" not in report.partition('id="settings"')[0]
+    assert text.index("In a cross-validation of 3 models") < text.index(sentence)
     assert "held-out" not in pdf_text(project / "results/s/manuscript.pdf")
     assert set(read_table(folder / "figures/family_confusion.csv")["data"]) == {"simulated data"}
 

@@ -18,7 +18,8 @@ def test_awkward_studies_build_side_by_side(project, make_trials, latex, pdf_tex
     named["subject"] = [NAMES[int(number) - 1] for number in named["subject"]]
     named["condition"] = "50% <b>&amp; $x_1$"
     write_table(named, project / "data/it's {all} here.csv")
-    project.study("Lab's study", files="data", title=r"R&D_1 \input{x}", models="optimal")
+    settings = {"title": r"R&D_1 \input{x}", "models": "optimal", "mapping": {"exact_labels": True}}
+    project.study("Lab's study", files="data", **settings)
 
     # One subject; the largest set size; gaps between slots.
     single = make_trials(1, slots=40, set_sizes=[2, 32], tasks=["localization"])
@@ -66,8 +67,8 @@ def test_another_labs_real_study_needs_only_its_path(project, data_dir, latex, p
 def test_without_latex_all_else_is_built_and_the_user_told(project, make_trials, tmp_path):
     tools = tmp_path / "tools"
     tools.mkdir()
-    # Snakemake's Slurm plugin calls `which` when it is imported.
-    for name in ("bash", "cp", "which"):
+    # There is no `which` either, which Snakemake's Slurm plugin calls when it is imported.
+    for name in ("bash", "cp"):
         (tools / name).symlink_to(shutil.which(name))
     project.environment["PATH"] = str(tools)
     write_table(make_trials(1, tasks=["detection"], set_sizes=[1]), project / "trials.csv")

@@ -13,7 +13,6 @@ import time
 from importlib.metadata import version
 from pathlib import Path
 
-import pandas as pd
 import psutil
 import pytest
 
@@ -126,14 +125,11 @@ def test_damaged_fits_and_fingerprints_are_made_again(base, built):
     assert numbers(built) == numbers(base)
 
 
-def test_new_subjects_change_no_other_fit_and_one_who_cannot_be_fitted_is_named(built, trials):
+def test_new_subjects_change_no_other_fit_and_one_who_cannot_be_fitted_is_named(
+    built, trials, with_odd_subject
+):
     fits, table = built.snapshot("results/s/fits/**/*"), built.snapshot(FITS)
-    # Displays whose distractors are all alike, which no model describes.
-    odd = trials.query("subject == '1'").assign(subject="odd one")
-    for slot, name in enumerate(odd.filter(like="stim_"), 1):
-        is_distractor = odd[name].notna() & (odd["target_location"] != slot)
-        odd[name] = odd[name].mask(is_distractor, (odd["target_deg"] + 135) % 180 - 90)
-    write_table(pd.concat([odd, trials]), built / "trials.csv")
+    write_table(with_odd_subject(trials), built / "trials.csv")
     output = built.searchfit("run", FITS, status=1)
     assert re.search("detection fit of subject 'odd one': .* share one value", output)
     assert "it is from an earlier run" in output

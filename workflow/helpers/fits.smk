@@ -24,12 +24,24 @@ def nested_fits(wildcards):
     return [FIT.format(**{**wildcards, "model": model}) for model in listed]
 
 
+def cluster_group(name):
+    """Snakemake discards a group if one member fails, so a fit that may be refused goes alone."""
+
+    def group(wildcards):
+        alone = workflow.dryrun or DATASET.format(**wildcards) in design(wildcards).doubtful
+        return None if alone else name
+
+    return group
+
+
 def fit_files(wildcards):
+    study = design(wildcards)
+    models = {task: study.models_in(task) for task in study.fit_tasks()}
     return [
         f"results/{wildcards.study}/fits/{dataset.path}/task-{task}_model-{model}.json"
-        for dataset, tasks in design(wildcards).datasets.items()
+        for dataset, tasks in study.datasets.items()
         for task in tasks
-        for model in design(wildcards).models_in(task)
+        for model in models[task]
     ]
 
 

@@ -1,6 +1,7 @@
 # The paths and functions of rules/trials.smk.
 
-from searchfit.pipeline.sources import checksums, source_files
+from searchfit.pipeline.checksums import checksums
+from searchfit.pipeline.sources import source_files
 
 STAGED = "resources/staged/{study}"
 

@@ -18,6 +18,8 @@ use rule fit as family_fit with:
         f"logs/{{study}}/extended/fits/{FITTED}.log",
     wildcard_constraints:
         study=one_of(STUDIES),
+    group:
+        cluster_group("family_fits")
     params:
         options=lambda wildcards: exact_options(wildcards, wildcards.model),
 

@@ -17,6 +17,8 @@ rule fit:
         study=studies_with("exact"),
     # One after another, so that the workers stay and keep their tables.
     priority: 1
+    group:
+        cluster_group("fits")
     conda:
         ENVIRONMENT
     resources:

@@ -8,9 +8,15 @@ from pathlib import Path
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the checkout's Snakefile, workflow/ and manuscript/ in bundled/.
 ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
+# The Snakefile sets the same threshold, but only after Snakemake's own imports.
+_SNAKEMAKE = (
+    "import gc, sys; gc.set_threshold(100_000); sys.argv[0] = 'snakemake'; "
+    "from snakemake.cli import main; main()"
+)
 
 
 def run(arguments: list[str]) -> None:
+    os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), str(ROOT / "workflow/fallback")])
     os.execv(sys.executable, snakemake_command(arguments))
 
 
@@ -18,7 +24,7 @@ def snakemake_command(arguments: list[str]) -> list[str]:
     limited = any(re.match(r"-[a-z]*[cj]|--(cores|jobs|profile)(=|$)", each) for each in arguments)
     return [
         # -P keeps a user's own statistics.py or random.py from being imported.
-        *(sys.executable, "-P", "-m", "snakemake"),
+        *(sys.executable, "-P", "-c", _SNAKEMAKE),
         *("--snakefile", str(ROOT / "Snakefile")),
         *("--workflow-profile", str(ROOT / "workflow/profiles/default")),
         *([] if limited else ["--cores", "all"]),

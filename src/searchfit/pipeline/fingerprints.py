@@ -13,12 +13,12 @@ from pathlib import Path
 from searchfit.files import write_text
 
 _PACKAGES = Path(__file__).parents[2]
-_IMPORT = re.compile(r"^ *(?:from|import) (searchfit[\w.]*)(?: import (\([^)]*\)|.*))?", re.M)
+# A pattern that starts with a newline is found many times faster than one that starts with ^.
+_IMPORT = re.compile(r"\n *(?:from|import) (searchfit[\w.]*)(?: import (\([^)]*\)|.*))?")
 # Those whose version can change a number or a picture.
 _LIBRARY = re.compile(
-    r"^ *(?:from|import) (matplotlib|numba|numpy|pandas|pyarrow|pybads|pycircstat2|scipy|seaborn"
-    r"|statsmodels|torch)\b",
-    re.M,
+    r"\n *(?:from|import) (matplotlib|numba|numpy|pandas|pyarrow|pybads|pycircstat2|scipy"
+    r"|statsmodels|torch)\b"
 )
 
 
@@ -47,11 +47,16 @@ def fingerprint(source: Path, target: Path) -> str:
 def _read(source: Path) -> tuple[str, dict[str, Path], list[str]]:
     """The file's digest, and the searchfit modules and the libraries that it imports directly."""
     content = source.read_bytes()
-    names = []
-    for module, members in _IMPORT.findall(content.decode()):
+    text, names = f"\n{content.decode()}", []
+    for module, members in _IMPORT.findall(text):
         names += [module, *(f"{module}.{member}" for member in re.findall(r"\w+", members))]
-    imported = {name: path for name in names if (path := module_file(name)).is_file()}
-    return hashlib.sha256(content).hexdigest(), imported, _LIBRARY.findall(content.decode())
+    imported = {name: path for name in names if (path := _module(name))}
+    return hashlib.sha256(content).hexdigest(), imported, _LIBRARY.findall(text)
+
+
+@cache
+def _module(name: str) -> Path | None:
+    return path if (path := module_file(name)).is_file() else None
 
 
 @cache

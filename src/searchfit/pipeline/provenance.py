@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from searchfit.files import write_text
-from searchfit.pipeline.sources import checksums
+from searchfit.pipeline.checksums import checksums
 
 
 def write_provenance(results: Iterable[Path], fingerprints: Iterable[Path], path: Path) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from searchfit.pipeline.seals import is_intact
 
 _STATE = Path(".snakemake")
+_WRITTEN = (Path("results"), Path("resources/networks"))
 _SET_ASIDE = Path("resources/damaged")
 
 
@@ -27,7 +28,7 @@ def repair(studies: Iterable[str]) -> list[str]:
     except OSError:
         # Some shared file systems have no such locks. Snakemake then asks for `--unlock`.
         return _set_damaged_fits_aside(studies)
-    for draft in list(Path("results").rglob(".draft-*")):
+    for draft in [path for folder in _WRITTEN for path in folder.rglob(".draft-*")]:
         shutil.rmtree(draft, ignore_errors=True)
     notices = _set_damaged_fits_aside(studies)
     fcntl.flock(running, fcntl.LOCK_SH)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from searchfit.files import PathLike, write_text
-from searchfit.pipeline.sources import checksums
+from searchfit.pipeline.checksums import checksums
 
 _SEAL = ',\n  "sha256": "{}"\n}}\n'
 

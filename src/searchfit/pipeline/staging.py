@@ -11,11 +11,13 @@ from searchfit.mihali_ma.download import verify
 from searchfit.mihali_ma.importer import import_trials
 from searchfit.mihali_ma.paper_design import follows_paper
 from searchfit.observer.model import Model
+from searchfit.pipeline.checksums import checksums
 from searchfit.pipeline.datasets import is_simulated, naming, split
-from searchfit.pipeline.sources import checksums, source_files
+from searchfit.pipeline.sources import source_files
 from searchfit.settings import StudySettings
 from searchfit.simulated import simulate_study
 from searchfit.tables import write_table
+from searchfit.trials.distractors import distractor_faults
 from searchfit.trials.reading import load_trials
 from searchfit.trials.table import option_columns
 
@@ -40,12 +42,14 @@ def stage(name: str, study: StudySettings, folder: Path) -> None:
             "n_unanswered": reading.n_unanswered,
             "notes": tuple(reading.notes),
         }
+    datasets = split(trials)
     design = describe(
         trials,
         name=name,
         title=study.title,
         models=tuple(study.models),
         joint=study.joint,
+        doubtful=tuple(each.path for each, own in datasets.items() if distractor_faults(own)),
         sources=checksums(files),
         settings=study.model_dump(mode="json"),
         **found,
@@ -56,7 +60,7 @@ def stage(name: str, study: StudySettings, folder: Path) -> None:
         design = replace(design, follows_paper=True, has_printed_values=not design.simulated)
     design.save(folder / "design.json")
     write_table(trials, folder / "trials.csv")
-    for dataset, own in split(trials).items():
+    for dataset, own in datasets.items():
         write_table(own, folder / "trials" / f"{dataset.path}.csv")
 
 

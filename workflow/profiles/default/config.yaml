@@ -7,6 +7,6 @@ quiet: [rules, host]
 # A subject who cannot be fitted should not cost the others their fits.
 keep-going: true
 # The scheduler weighs every waiting job each time that one ends, which is slow for thousands.
-scheduler-subsample: 200
+scheduler-subsample: 50
 # The rule `fit` only waits for a worker process, so it needs no Snakemake process of its own.
 force-use-threads: true

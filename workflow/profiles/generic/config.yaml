@@ -13,9 +13,6 @@ cores: 1
 local-cores: 2
 latency-wait: 30
 retries: 2
-groups:
-  fit: fits
-  family_fit: family_fits
 group-components:
   fits: 8
   family_fits: 4

@@ -10,9 +10,6 @@ latency-wait: 30
 retries: 2
 # A fit takes less time than its job would take to start, so fits share a job. A component is a
 # subject's models in one condition and task.
-groups:
-  fit: fits
-  family_fit: family_fits
 group-components:
   fits: 8
   family_fits: 4
