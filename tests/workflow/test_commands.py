@@ -39,6 +39,15 @@ def test_fit_saves_what_the_library_finds(here, capsys):
     assert (here / "fits.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_a_subject_who_cannot_be_fitted_costs_no_one_else_their_fit(here, capsys, with_odd_subject):
+    write_table(with_odd_subject(read_table("trials.csv")), "trials.csv")
+    with pytest.raises(SystemExit, match="1"):
+        main(["fit", "trials.csv", "--cores", "1", "--csv", "fits.csv", "--plot", "fits.png"])
+    assert "fit of subject 'odd one': optimal cannot be fitted" in capsys.readouterr().err
+    assert list(read_table("fits.csv")["subject"]) == ["1", "1", "2", "2"]
+    assert not (here / "fits.png").exists()
+
+
 @pytest.mark.parametrize(
     ("command", "message"),
     [

@@ -19,6 +19,8 @@ from searchfit.pipeline.staging import check_models, describe
 from searchfit.settings import StudySettings
 from searchfit.tables import write_table
 
+_MOST_REFUSALS = 10
+
 
 def fit(
     files: list[str],
@@ -45,21 +47,28 @@ def fit(
     simulated = is_simulated(reading.trials)
     sys.stderr.writelines(f"{warning}\n" for warning in reading.warnings)
 
-    fits = fit_all(reading.trials, settings, cores or cpu_count())
+    fits, refusals = fit_all(reading.trials, settings, cores or cpu_count())
+    if not fits:
+        raise InputError(_listed(refusals))
     table = fits_table(fits)
     try:
         if csv:
             write_table(table.assign(simulated=1) if simulated else table, csv)
     finally:  # A file that cannot be written must not cost the fits.
         print("Simulated data.\n" * simulated + _for_terminal(table))
+    if refusals:
+        outcome = "The table lacks these fits" + ", and no plot is drawn" * bool(plot)
+        raise InputError(f"{_listed(refusals)}\n{outcome}.")
     if plot:
         from searchfit.figures.overview import save_fits_plot  # Slow to import.
 
         save_fits_plot(reading.trials, fits, plot)
 
 
-def fit_all(trials: pd.DataFrame, settings: StudySettings, cores: int) -> list[Fit]:
-    """Every model for every data set and task, in the order of `tables/fits.csv`."""
+def fit_all(
+    trials: pd.DataFrame, settings: StudySettings, cores: int
+) -> tuple[list[Fit], list[str]]:
+    """All fits, in the order of `tables/fits.csv`, and the reasons why any were refused."""
     design = describe(trials, "", joint=settings.joint, models=tuple(settings.models))
     check_models(design)
     jobs = [
@@ -71,14 +80,24 @@ def fit_all(trials: pd.DataFrame, settings: StudySettings, cores: int) -> list[F
     with parallel_config("loky", inner_max_num_threads=1):
         finished = Parallel(workers, return_as="generator")(jobs)
         progress = tqdm(finished, "Fitting", len(jobs), leave=False, unit="cell", disable=None)
-        return [each for fits in progress for each in fits]
+        outcomes = list(progress)
+    fits = [each for own in outcomes if isinstance(own, list) for each in own]
+    return fits, [own for own in outcomes if isinstance(own, str)]
 
 
 def _fit_models(
     dataset: Dataset, task: str, trials: pd.DataFrame, models: list[str], settings: StudySettings
-) -> list[Fit]:
-    with naming(dataset, task):
-        return fit_in_order(trials, {m: settings.fitting.options(m) for m in models})
+) -> list[Fit] | str:
+    try:
+        with naming(dataset, task):
+            return fit_in_order(trials, {m: settings.fitting.options(m) for m in models})
+    except InputError as refusal:
+        return str(refusal)
+
+
+def _listed(refusals: list[str]) -> str:
+    more = len(refusals) - _MOST_REFUSALS
+    return "\n".join([*refusals[:_MOST_REFUSALS], *[f"{more} more were refused."] * (more > 0)])
 
 
 def _for_terminal(table: pd.DataFrame) -> str:
