@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.stats import kstest
@@ -68,3 +70,10 @@ def test_designs_at_the_limits_give_a_probability(study, task, set_sizes):
     row = sf.goodness_of_fit(trials, sf.fit(trials, "optimal", thorough=False), 99).iloc[0]
     assert 0.01 < row["p"] <= 1
     assert 0 < row["expected"] < 100
+
+
+def test_a_stored_fit_that_no_longer_has_its_score_is_to_be_made_again(study):
+    trials = study("localization", 10)
+    fit = sf.fit(trials, "optimal")
+    with pytest.raises(sf.InputError, match="earlier version"):
+        sf.goodness_of_fit(trials, replace(fit, log_likelihood=fit.log_likelihood + 3))

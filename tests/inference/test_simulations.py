@@ -95,3 +95,13 @@ def test_the_subjects_needed_serve_whichever_model_is_true():
 def test_two_names_for_one_model_cannot_be_told_apart(study):
     with pytest.raises(sf.InputError, match="differ in localization"):
         sf.plan_study(study("localization", 10), {"optimal": PARAMS, "max_d": PARAMS})
+
+
+def test_a_plan_takes_one_size_and_refuses_a_fit_in_place_of_parameters(study):
+    trials = study("localization", 10)
+    observers = {"optimal": PARAMS, "optimal+equal": {"J2": 5, "J4": 2}}
+    sizes = {"n_trials": 20, "n_subjects": 3, "simulations": 2}
+    plan = sf.plan_study(trials, observers, **sizes)
+    assert plan[["n_trials", "n_subjects"]].to_numpy().tolist() == [[20, 3]] * 4
+    with pytest.raises(sf.InputError, match=r"as in fit\.params"):
+        sf.plan_study(trials, observers | {"optimal": sf.fit(trials, "optimal")}, **sizes)

@@ -35,7 +35,7 @@ def made_up_fits(trials, design):
     for dataset, own in split(trials).items():
         for task in design.datasets[dataset]:
             done = own if task == "joint" else own[own["task"] == task]
-            for model in design.models:
+            for model in design.models_in(task):
                 free = Model.parse(model).parameters(set(done["set_size"]), set(done["task"]))
                 typical = {each.name: each.guesses[len(each.guesses) // 2] for each in free}
                 yield Fit(
@@ -69,7 +69,9 @@ def write_study(folder, simulation, labels=None, **settings):
     observed, regressions = curves(trials), factor_regressions(trials)
     draws = np.random.default_rng(0).random((3, 50))
     statistics = dict(zip(["min_td", "td_mean", "distractor_variance"], draws, strict=True))
-    tables = study_statistics(observed, regressions, fits, design.models[0]) | {
+    tables = study_statistics(
+        observed, regressions, fits, design.models[0], study.fitting.fixed
+    ) | {
         "fits": fits,
         "curves": observed,
         "model_curves": fitted_curves(trials, fits),

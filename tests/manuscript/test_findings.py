@@ -1,6 +1,7 @@
 """A sentence about a result must change when the result does."""
 
 import math
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from searchfit.manuscript import contents, prose
+from searchfit.manuscript import contents, floats, prose, tables
 from searchfit.manuscript.findings import audit, distractors, effects, methods, models, topics
 from searchfit.manuscript.results import Results
 
@@ -119,8 +120,10 @@ def test_the_misfit_compares_like_with_like(article, changed):
     separate = observed.assign(fit_task=observed["task"], value=observed["value"] + 0.125)
     joint = observed.assign(fit_task="joint", value=observed["value"] - 0.25)
     results = changed(article, "model_curves", pd.concat([separate, joint]))
-    assert "by 0.125 on average" in models.fit_summary(results)
-    assert "by 0.250 on average" in models.fit_summary(results.about(experiment="1", task="joint"))
+    assert "by 0.125 on average" in models.fit_summary(results, "optimal")
+    assert "by 0.250 on average" in models.fit_summary(
+        results.about(experiment="1", task="joint"), "optimal"
+    )
 
 
 @pytest.mark.parametrize(("difference", "larger"), [(1.0, "perception"), (-1.0, "memory")])
@@ -207,3 +210,47 @@ def test_rounding_keeps_three_digits(size, sign):
 @given(st.floats(0.001, 1) | st.floats(0.04999, 0.05001))
 def test_a_printed_p_stays_on_its_side_of_the_threshold(p):
     assert (float(prose.probability(p)) < 0.05) == (p < 0.05)
+
+
+@pytest.fixture(scope="module")
+def small_study(make_study):
+    def make(tasks, set_sizes, **settings):
+        simulation = {"experiments": {"": {"subjects": 2, "slots": 4}}, "conditions": [""]}
+        simulation |= {"tasks": tasks, "set_sizes": set_sizes, "trials_per_set_size": 8}
+        return Results.load(make_study(simulation, {}, **settings))
+
+    return make
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_task_is_described_by_the_models_that_were_fitted_to_it(small_study, order):
+    listed = ["optimal+swap", "max_d"][::order]
+    results = small_study(["detection", "localization"], [2, 4], models=listed)
+    text = dict(topics.TOPICS["fit"].paragraphs(results))["Detection"]
+    assert text.startswith("The max_d model missed")
+    assert "swap" not in text
+    reasons = dict(contents.left_out(results))
+    assert ("Left out: model comparison (detection)." in reasons.values()) == (order == 1)
+
+
+def test_a_fixed_or_arbitrary_value_is_not_reported_as_an_estimate(small_study):
+    fitting = {"fixed": {"tau": 7, "J2": 20}}
+    results = small_study(["localization"], [1, 2, 3, 4], models=["optimal"], fitting=fitting)
+    assert list(tables.estimates(results).header[1:]) == ["𝐽̄₃", "𝐽̄₄"]
+    assert "𝐽̄₁" not in tables.subject_fits(results, results.table("fits")).header
+    assert not {"tau", "J2"} & set(results.table("model_parameters")["parameters"].item().split())
+    text = plain(effects.precision(results))
+    assert "at 𝑁 = 3, " in text
+    assert "𝐹(1, 1)" in text
+
+
+@pytest.mark.parametrize("n_columns", [1, 5])
+def test_a_value_is_never_set_as_a_heading(n_columns):
+    lines = [["Heading"], ["", *["8" * 26] * n_columns]]
+    table = tables.Table("", "", ["Condition", *["x"] * n_columns], lines, stubs=1)
+    latex = floats.table(contents.Numbered("t", "1", tables.without_blank_columns(table)), False)
+    assert set(re.findall(r"tableheading\{\d+\}\{(.*?)\}", latex)) == {"Heading"}
+
+
+def test_a_lone_subjects_small_difference_keeps_its_sign():
+    assert prose.interval({"sum": -0.3, "low": math.nan}) == "−0.3"

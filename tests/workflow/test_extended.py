@@ -1,8 +1,12 @@
 """The target `extended`, from trials to its PDF."""
 
+import pandas as pd
 import pytest
 
-from searchfit.tables import read_table
+import searchfit as sf
+from searchfit.inference.jobs import subject
+from searchfit.inference.positions import position_errors
+from searchfit.tables import read_table, write_table
 
 SMALL = {
     "models": ["optimal+swap", "min_distance"],
@@ -55,6 +59,43 @@ def test_extended_finds_the_swaps_and_leaves_the_default_results_alone(project, 
     project.searchfit("run")
     assert project.snapshot("results/s/extended/**/*") == before
     assert "Nothing to be done" in project.searchfit("run", "extended")
+
+
+def test_subjects_who_saw_other_set_sizes_are_accounted_for(project, make_trials):
+    full = make_trials(tasks=["localization"], set_sizes=[1, 2, 3, 4])
+    narrow = full.query("subject == '1' and set_size == 4").assign(subject="narrow")
+    write_table(pd.concat([full, narrow]), project / "trials.csv")
+    # A power law needs two set sizes, so it drops out together with its intervals.
+    extended = SMALL | {"models": ["min_distance"], "intervals": ["optimal+power"]}
+    fitting = {"fixed": {"tau": 10}}
+    project.study("s", files="trials.csv", models="optimal", fitting=fitting, extended=extended)
+    project.searchfit("run", "results/s/extended/report.html")
+
+    folder = project / "results/s/extended"
+    report = (folder / "report.html").read_text("utf-8")
+    assert "That leaves out subject narrow." in report
+    assert "rests on the 2 of the 3 with the commonest" in report
+    assert set(read_table(folder / "tables/intervals.csv")["model"]) == {"optimal"}
+    for name in ("tables/recovery", "figures/family_recovery", "../figures/parameters__optimal"):
+        shown = set(read_table(folder / f"{name}.csv")["parameter"])
+        assert shown - {"tau"} == {"J2", "J3", "J4"}
+        assert ("tau" in shown) == name.startswith("..")
+
+
+def test_a_subject_with_too_few_trials_to_hold_out_is_named(tmp_path, make_trials):
+    trials = make_trials(1, tasks=["localization"], trials_per_set_size=1)
+    write_table(trials, tmp_path / "trials.csv")
+    sf.fit(trials, "optimal").save(tmp_path / "fit.json")
+    with pytest.raises(sf.InputError, match="subject '1': Cross-validation needs"):
+        subject.main(tmp_path / "trials.csv", [tmp_path / "fit.json"], {}, [], 19, 0)
+
+
+def test_position_errors_pass_over_trials_that_only_a_heuristic_accepts(
+    make_trials, with_odd_subject
+):
+    trials = with_odd_subject(make_trials(1, tasks=["localization"], set_sizes=[2, 3, 4]))
+    precisions, _ = position_errors(sf.check_trials(trials.query("subject == 'odd one'")))
+    assert precisions.empty
 
 
 def test_a_mistyped_model_is_refused_before_any_work(project):

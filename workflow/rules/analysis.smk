@@ -54,6 +54,7 @@ rule statistics:
         runtime=doubling(5),
     params:
         baseline=lambda wildcards: STUDIES[wildcards.study].models[0],
+        fixed=lambda wildcards: sorted(STUDIES[wildcards.study].fitting.fixed),
     script:
         "../scripts/statistical_tests.py"
 

@@ -8,6 +8,7 @@ with logged(snakemake.log[0]):
         read_table(snakemake.input.regressions, text=["problem"]),
         read_table(snakemake.input.fits),
         snakemake.params.baseline,
+        snakemake.params.fixed,
     )
     for name, path in snakemake.output.items():
         write_table(tables[name], path)

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.linalg import helmert
 from scipy.special import fdtrc
 
+from searchfit.analysis.estimated import estimates_only
 from searchfit.analysis.keys import DATASET
 from searchfit.analysis.left_out import LeftOut
 from searchfit.analysis.parameters import fitted_parameters
@@ -38,10 +39,9 @@ def precision_by_set_size(fits: pd.DataFrame) -> pd.DataFrame:
     """The input of `anovas` for the log mean precisions, in models that fit one per set size."""
     rows = [
         (experiment, task, condition, model, "log_J", subject, each.set_size, np.log(value))
-        for (model, task), own in fits.groupby(["model", "task"], sort=False)
+        for (model, task), own in estimates_only(fits).groupby(["model", "task"], sort=False)
         for each in fitted_parameters(own)
-        # A lone item is localized whatever its precision, so that estimate is arbitrary.
-        if each.family == "J" and each.set_size and (task, each.set_size) != ("localization", 1)
+        if each.family == "J" and each.set_size
         for experiment, subject, condition, value in own[[*DATASET, each.name]].dropna().to_numpy()
     ]
     return pd.DataFrame(rows, columns=_INPUT).astype({"set_size": int, "value": float})

@@ -1,11 +1,13 @@
 """Tests and summaries of fitted parameters."""
 
+from collections.abc import Collection
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 from scipy.stats import ttest_rel
 
+from searchfit.analysis.estimated import estimates_only
 from searchfit.analysis.keys import DATASET
 from searchfit.analysis.left_out import LeftOut
 from searchfit.observer.model import TASKS, Model
@@ -31,11 +33,12 @@ def fitted_parameters(fits: pd.DataFrame) -> tuple[Parameter, ...]:
     return tuple(parameter for parameter in possible if parameter.name in filled)
 
 
-def model_parameters(fits: pd.DataFrame) -> pd.DataFrame:
+def model_parameters(fits: pd.DataFrame, fixed: Collection[str] = ()) -> pd.DataFrame:
     """The free parameters of each model in each task."""
     rows = []
     for (model, task), own in fits.groupby(["model", "task"]):
-        names = [parameter.name for parameter in fitted_parameters(own)]
+        parameters = fitted_parameters(own)
+        names = [p.name for p in parameters if p.name not in fixed and p.family not in fixed]
         rows.append((model, task, " ".join(names), len(names)))
     return pd.DataFrame(rows, columns=["model", "task", "parameters", "n_params"])
 
@@ -73,7 +76,8 @@ def recovery(fits: pd.DataFrame, truth: pd.DataFrame) -> pd.DataFrame:
     """
     keys = [*DATASET, "model"]
     rows = []
-    paired = fits.merge(truth.set_index(keys).add_prefix("true_").reset_index(), on=keys)
+    truth = truth.set_index(keys).add_prefix("true_").reset_index()
+    paired = estimates_only(fits).merge(truth, on=keys)
     for (model, task), own in paired.groupby(["model", "task"]):
         for parameter in fitted_parameters(own):
             name = parameter.name

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from searchfit.analysis.estimated import declared_parameters, estimates_only
 from searchfit.analysis.keys import CASE, FIT
 from searchfit.figures import names
 from searchfit.figures.axes import (
@@ -19,9 +20,6 @@ from searchfit.figures.axes import (
     statistic_axis,
 )
 from searchfit.figures.style import BAND_ALPHA, GREY, INK, MARKER_PT, Look, Looks
-from searchfit.observer.model import TASKS, Model
-from searchfit.observer.parameters import Parameter
-from searchfit.trials.limits import MAX_SET_SIZE
 
 DATA = Look("Data")
 DATA_AND_MODEL = [DATA, Look("Model", key="band")]
@@ -163,17 +161,13 @@ def estimates(fits: pd.DataFrame, name: str) -> pd.DataFrame:
             value=own[parameter.name].astype(float),
             at_bound=[parameter.name in str(cell).split() for cell in own["at_bound"]],
         )
-        for model, own in fits.groupby("model", sort=False)
+        for model, own in estimates_only(fits).groupby("model", sort=False)
         for parameter in declared_parameters(str(model))
         if name in (parameter.name, parameter.family) and parameter.name in own
     ]
     if not tables:
         return pd.DataFrame(columns=[*FIT, "parameter", "set_size", "scale", "value"])
     return pd.concat(tables, ignore_index=True).dropna(subset="value")
-
-
-def declared_parameters(model: str) -> tuple[Parameter, ...]:
-    return Model.parse(model).parameters(range(1, MAX_SET_SIZE + 1), TASKS)
 
 
 def estimate_panel(ax: Axes, values: pd.DataFrame, name: str, looks: Looks) -> pd.DataFrame:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 import pandas as pd
 from matplotlib.axes import Axes
 
+from searchfit.analysis.estimated import declared_parameters
 from searchfit.analysis.keys import CASE
 from searchfit.errors import InputError
 from searchfit.figures import names
@@ -13,7 +14,6 @@ from searchfit.figures.page import add_legend
 from searchfit.figures.panels import (
     ON_BOUND,
     curve_panel,
-    declared_parameters,
     estimate_panel,
     estimates,
     group_means,

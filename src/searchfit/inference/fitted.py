@@ -21,9 +21,12 @@ def surface_of(trials: pd.DataFrame, fit: Fit) -> tuple[Likelihood, Surface, Poi
     likelihood = Likelihood(trials, fit.model, fit.probability_floor)
     same_parameters = {each.name for each in likelihood.parameters} <= set(fit.params)
     if not (same_parameters and abs(likelihood(fit.params) - fit.log_likelihood) < _SAME):
+        earlier = " If they are, an earlier version of the likelihood made this fit: fit again."
         raise InputError(
             f"These {len(likelihood.trials):,} trials are not the {fit.n_trials:,} {fit.task} "
             f"trials to which {fit.model} was fitted. Give the same selection as to searchfit.fit."
+            + earlier
+            * (same_parameters and len(likelihood.trials) == fit.n_trials)
         )
     surface = Surface.of(likelihood, fit.bounds, {name: fit.params[name] for name in fit.fixed})
     return likelihood, surface, tuple(fit.params[name] for name in surface.names)

@@ -1,6 +1,6 @@
 """How many trials and subjects a study needs to tell two models apart."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -30,8 +30,8 @@ def plan_study(
     displays: pd.DataFrame,
     observers: Mapping[str, Params | Sequence[Params]],
     *,
-    n_trials: Sequence[int] = (100, 200, 400, 800),
-    n_subjects: Sequence[int] = SUBJECTS,
+    n_trials: int | Sequence[int] = (100, 200, 400, 800),
+    n_subjects: int | Sequence[int] = SUBJECTS,
     simulations: int = 50,
     margin: float = MARGIN,
     seed: int = 0,
@@ -54,18 +54,20 @@ def plan_study(
         )
     check_count("simulations", simulations, 2, MOST_SIMULATIONS)
     cells = displays.groupby(["task", "set_size"]).ngroups
-    for count in list(n_trials) or [0]:
+    n_trials, n_subjects = (np.atleast_1d(counts).tolist() for counts in (n_trials, n_subjects))
+    for count in n_trials or [0]:
         check_count("n_trials", count, cells, MAX_ROWS)
-    for count in list(n_subjects) or [0]:
+    for count in n_subjects or [0]:
         check_count("n_subjects", count, 1, 1000)
     if not margin >= 0:
         raise InputError(f"margin is {margin!r}; it must be 0 or more.")
 
     rng, rows = generator(seed), []
     for truth, rival, (name, given) in zip(models, models[::-1], observers.items(), strict=True):
-        population = [given] if isinstance(given, Mapping) else list(given)
-        if not population:
-            raise InputError(f"Give at least one set of parameters for {name}.")
+        several = isinstance(given, Iterable) and not isinstance(given, Mapping)
+        population: list[Any] = list(given) if several else [given]
+        if not population or not all(isinstance(params, Mapping) for params in population):
+            raise InputError(f"Give one or more sets of parameters for {name}, as in fit.params.")
         for count in n_trials:
             leads = []
             for turn in in_turn(len(population), simulations):

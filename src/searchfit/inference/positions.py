@@ -11,6 +11,7 @@ from searchfit.geometry import offsets, target_slots
 from searchfit.inference.family import fit_models
 from searchfit.likelihood.exact import Likelihood
 from searchfit.observer.displays import Integers
+from searchfit.trials.distractors import distractor_faults
 
 BLIND, SWAPPING = "optimal", "optimal+swap"
 FEWEST_SET_SIZES = 3
@@ -36,10 +37,10 @@ def position_errors(trials: pd.DataFrame, **options: Any) -> tuple[pd.DataFrame,
 
     The smaller set sizes give τ, and by a power law the `trend` of mean precision. The largest is
     then fitted alone with and without swaps, so that swaps may be peculiar to it. Both tables are
-    empty if there are too few set sizes.
+    empty if there are too few set sizes, or distractors that the optimal observer refuses.
     """
     trials = trials[(trials["task"] == "localization") & (trials["set_size"] > 1)]
-    if trials["set_size"].nunique() < FEWEST_SET_SIZES:
+    if trials["set_size"].nunique() < FEWEST_SET_SIZES or distractor_faults(trials):
         return pd.DataFrame(columns=PRECISION_COLUMNS), pd.DataFrame(columns=ERROR_COLUMNS)
     *sizes, largest = sorted(trials["set_size"].unique())
     crowded = trials[trials["set_size"] == largest]

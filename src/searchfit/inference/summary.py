@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from searchfit.analysis.comparison import CRITERIA, compare_models
+from searchfit.analysis.estimated import estimates_only
 from searchfit.analysis.keys import FIT
 from searchfit.analysis.parameters import recovery
 from searchfit.analysis.predictions import fitted_curves
@@ -26,15 +27,17 @@ def summarise(
     columns = [name for name in scores if name not in moved]
     at = columns.index("bic") + 1
     tables["fits"] = scores = scores[[*columns[:at], *moved, *columns[at:]]]
-    for suffix, own in {"": scores, "_pooled": pooled(scores, CRITERIA)}.items():
+    by_subject = pooled(scores, CRITERIA)
+    for suffix, own in {"": scores, "_pooled": by_subject}.items():
         tasks = own.groupby("task", sort=False)
         tables[f"model_comparison{suffix}"] = pd.concat(
             compare_models(rows, rows["model"].iloc[0]) for _, rows in tasks
         )
         tables[f"model_selection{suffix}"] = pd.concat(select_models(own, c) for c in CRITERIA)
         tables[f"contrasts{suffix}"] = contrasts(own)
-    tables["against_best"] = against_best(pooled(scores, CRITERIA))
-    tables["recovery"] = _recovery(tables["recovery_fits"])
+    tables["against_best"] = against_best(by_subject)
+    fixed = {name for each in fits for name in each.fixed}
+    tables["recovery"] = _recovery(estimates_only(tables["recovery_fits"], fixed))
     tables["subjects_needed"] = subjects_needed(tables["power"])
     shown = [
         (task, model)

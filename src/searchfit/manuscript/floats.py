@@ -46,6 +46,9 @@ def _blocks(table: Table) -> list[Table]:
         if runs[-1] and sum(widths[i] for i in [*runs[-1], column]) > room:
             runs.append([])
         runs[-1].append(column)
+    if not table.stubs and len(runs) > 1 and len(runs[-1]) == 1:
+        # Lines of one cell would become headings.
+        runs[-1].insert(0, runs[-2].pop())
 
     def cut(line: Line, run: list[int]) -> Line:
         return [line[i] for i in [*range(table.stubs), *run]] if len(line) > 1 else line

@@ -94,7 +94,8 @@ def percent(share: float) -> str:
 def interval(row: Row) -> str:
     """A sum over subjects, with its bootstrap interval if there is one."""
     if math.isnan(row["low"]):
-        return number(row["sum"])
+        # Its sign alone then decides, so the sign must survive the rounding.
+        return rounded(row["sum"], 1) if 0.005 <= abs(row["sum"]) <= 0.5 else number(row["sum"])
     return f"{number(row['sum'])}{NO_BREAK}[{number(row['low'])},{NO_BREAK}{number(row['high'])}]"
 
 
@@ -119,6 +120,8 @@ def share(count: float, total: float) -> str:
     """Such as "7 of the 8", "all 8" or "none of the 8"."""
     if count == total:
         return {1: "the one", 2: "both"}.get(int(total), f"all {number(total)}")
+    if total == 1:
+        return "0 of 1"
     return f"{number(count) if count else 'none'} of the {number(total)}"
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from searchfit.analysis.estimated import estimates_only
 from searchfit.analysis.keys import CASE
 from searchfit.design import Design
 from searchfit.figures.names import TASKS, listed
@@ -73,6 +74,12 @@ class Results:
         sizes, tasks = self.design.set_sizes(), self.design.levels("task")
         models = map(Model.parse, self.design.models)
         return {each.name: each for model in models for each in model.parameters(sizes, tasks)}
+
+    def estimates(self, **labels: object) -> pd.DataFrame:
+        """The fits within the scope, with blanks for the values that were not estimated."""
+        return estimates_only(
+            self.table("fits", **labels), self.design.settings["fitting"]["fixed"]
+        )
 
     def model(self, name: str) -> str:
         if self.design.follows_paper:

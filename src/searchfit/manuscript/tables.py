@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from searchfit.analysis.estimated import estimates_only
 from searchfit.analysis.keys import CASE
+from searchfit.analysis.limits import SMALLEST_VARIED_SET
 from searchfit.figures import names
 from searchfit.manuscript import prose
 from searchfit.manuscript.findings.audit import EFFECTS
@@ -50,6 +52,9 @@ def without_blank_columns(table: Table) -> Table:
     """Such as the condition of a study that has none."""
     full = [line for line in table.lines if len(line) > 1]
     kept = [i for i in range(len(table.header)) if any(line[i] for line in full)]
+    if len(kept) == 1:
+        # Lines of one cell would become headings.
+        return replace(table, header=[text * (i in kept) for i, text in enumerate(table.header)])
     return replace(
         table,
         header=[table.header[i] for i in kept],
@@ -93,9 +98,11 @@ def parameters(results: Results) -> Table:
         for model in results.design.models
         for row in records(results.table("model_parameters", model=model))
     ]
+    uneven = len({cell.set_sizes for cell in results.design.cells}) > 1
     return Table(
         "Free parameters of each model",
-        "𝐽̄ is mean precision. A subscript is a set size, and (det.) or (loc.) a task.",
+        "𝐽̄ is mean precision. A subscript is a set size, and (det.) or (loc.) a task."
+        + " A fit has parameters only for the set sizes that its subject saw." * uneven,
         ["Model", "Fit", "Parameters", "Number"],
         lines,
         stubs=3,
@@ -162,10 +169,16 @@ def regressions(results: Results) -> Table:
         lines.append(
             (capitalised(name.replace("_", "-")), capitalised(included), *map(str, counts))
         )
+    one_size = any(
+        sum(size >= SMALLEST_VARIED_SET for size in cell.set_sizes) == 1
+        for cell in results.design.cells
+    )
     return Table(
         "The logistic regressions",
         "The last two columns count the coefficients, with the intercept, when all interactions "
-        "are included and when only main effects are.",
+        "are included and when only main effects are."
+        + " Where the trials have one set size, it drops out with its interactions."
+        * one_size,
         ["Regression", "Factors", "All", "Main"],
         lines if not results.table("factor_importance").empty else [],
         stubs=2,
@@ -220,7 +233,7 @@ def _estimated(results: Results, fits: pd.DataFrame) -> list[str]:
 
 
 def estimates(results: Results) -> Table:
-    fits = results.table("fits")
+    fits = results.estimates()
     columns = _estimated(results, fits)
     lines: list[Line] = []
     for model in results.design.models:
@@ -237,7 +250,7 @@ def estimates(results: Results) -> Table:
         "parentheses; for a probability or a parameter that can be zero, "
         "the plain mean and its standard error.",
         ["Condition", *map(prose.parameter, columns)],
-        lines,
+        lines if columns else [],
         stubs=1,
     )
 
@@ -297,6 +310,7 @@ def recovery(results: Results) -> Table:
 
 
 def subject_fits(results: Results, fits: pd.DataFrame) -> Table:
+    fits = estimates_only(fits)
     columns = _estimated(results, fits)
 
     def line(row: Row) -> Line:

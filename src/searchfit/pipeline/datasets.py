@@ -5,12 +5,13 @@ from contextlib import contextmanager
 
 import pandas as pd
 
+from searchfit.analysis.keys import DATASET
 from searchfit.design import Dataset
 from searchfit.errors import InputError
 
 
 def split(trials: pd.DataFrame) -> dict[Dataset, pd.DataFrame]:
-    groups = trials.groupby(list(Dataset._fields), sort=False)
+    groups = trials.groupby(DATASET, sort=False)
     return {Dataset(*map(str, labels)): own for labels, own in groups}
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FixedLocator, NullLocator
 
+from searchfit.analysis.estimated import declared_parameters
 from searchfit.analysis.keys import DATASET, FIT
 from searchfit.figures import names
 from searchfit.figures.axes import include, plain_number
@@ -14,7 +15,6 @@ from searchfit.figures.entry import Entry
 from searchfit.figures.page import Block, Page, Tables, in_rows
 from searchfit.figures.panels import (
     ON_BOUND,
-    declared_parameters,
     draw_estimates,
     estimate_panel,
     estimates,

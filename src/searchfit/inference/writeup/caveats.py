@@ -1,5 +1,6 @@
 """Sentences on how far the comparison can be trusted, and on what a new study would need."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -126,7 +127,22 @@ def planning(results: Results) -> str:
         for row in records(results.table("power", n_subjects=subjects, n_trials=trials))
         if row["misled"] >= _OFTEN_WRONG
     ]
-    return prose.sentences(f"{pair} {goal}, {answer}.", *warnings)
+    return prose.sentences(f"{pair} {goal}, {answer}.", *warnings, _basis(results))
+
+
+def _basis(results: Results) -> str:
+    """Where subjects saw different set sizes, the plan simulates only the commonest design."""
+    task, designs = results.scope["task"], Counter[tuple]()
+    for dataset, tasks in results.design.datasets.items():
+        if task in tasks:
+            cells = results.design.select(**dataset._asdict())
+            designs[tuple(cell.set_sizes for cell in cells if task in (cell.task, "joint"))] += 1
+    if len(designs) == 1:
+        return ""
+    return (
+        f"The set sizes differ between data sets, and this rests on the {max(designs.values())} of "
+        f"the {designs.total()} with the commonest ones."
+    )
 
 
 def limits(results: Results) -> Iterator[Paragraph]:

@@ -5,13 +5,13 @@ from functools import partial
 import pandas as pd
 from matplotlib.axes import Axes
 
+from searchfit.analysis.estimated import declared_parameters
 from searchfit.figures import names
 from searchfit.figures.axes import log_ticks, round_ticks
 from searchfit.figures.kinds.estimates import TASK_LOOKS, recovery_block, task_keys
 from searchfit.figures.page import Block, Page, Tables, in_rows
 from searchfit.figures.panels import (
     ON_BOUND,
-    declared_parameters,
     draw_intervals,
     estimates,
     select,
@@ -60,6 +60,8 @@ def recovery(tables: Tables) -> Page:
     blocks = []
     for name in list(dict.fromkeys(map(names.shown_as, declared)))[:_MOST_PANELS]:
         pairs = estimates(fits, name).assign(true=estimates(truths, name)["value"])
+        # That table leaves out what was fixed.
+        pairs = pairs.merge(tables["recovery"][["model", "task", "parameter"]])
         if not pairs.empty:
             blocks.append(recovery_block(name, pairs, faint=len(pairs) > 100))
     return Page(in_rows(blocks, 3), [*task_keys(fits), ON_BOUND], panel_height=36)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from searchfit.design import Design
 from searchfit.figures.entry import Entry
+from searchfit.figures.names import MOST_COLUMNS
 from searchfit.figures.page import Page, Tables
 from searchfit.figures.render import write_figure
 from searchfit.inference.models import TABLES
@@ -62,7 +63,7 @@ _FIGURES: dict[str, tuple[Callable[[Tables], Page], str, str, str]] = {
         "the first model that has intervals.",
     ),
     "family_recovery": (
-        *(parameter_pages.recovery, "recovery_fits", "Parameter recovery in the wider family"),
+        *(parameter_pages.recovery, "recovery", "Parameter recovery in the wider family"),
         "Fitted observers of every model gave simulated answers to their own displays, and the "
         "same model was fitted to those answers. A panel pools all models that have its parameter.",
     ),
@@ -151,8 +152,10 @@ def supplement(folder: Path) -> Supplement:
 
 def _entries(results: Results) -> list[Entry]:
     notice = "Simulated data. " * results.design.simulated
+    crowded = results.table("position_errors")["experiment"].nunique() > MOST_COLUMNS
+    notes = {"position_errors": f" Only the first {MOST_COLUMNS} experiments are drawn." * crowded}
     return [
-        Entry(name, name, title, notice + caption)
+        Entry(name, name, title, notice + caption + notes.get(name, ""))
         for name, (_, table, title, caption) in _FIGURES.items()
         if len(results.tables[table])
     ]

@@ -6,22 +6,41 @@ import numpy as np
 import pandas as pd
 
 from searchfit.analysis.bootstrap import sums_with_intervals
+from searchfit.analysis.keys import DATASET
 from searchfit.figures import names
 from searchfit.inference.planning import MARGIN
 from searchfit.inference.positions import BLIND, FEWEST_SET_SIZES, SWAPPING
 from searchfit.inference.writeup.words import Paragraph
 from searchfit.manuscript import prose
-from searchfit.manuscript.prose import rounded
+from searchfit.manuscript.prose import records, rounded
 from searchfit.manuscript.results import Results
 
 _CAN = "They can."
+_NEEDS = (
+    f"This needs localization at {FEWEST_SET_SIZES} or more set sizes above 1, among distractors "
+    "that are as the optimal observer assumes."
+)
+_MOST_NAMED = 8
 
 
 def paragraphs(results: Results) -> Iterator[Paragraph]:
-    if results.table("position_precisions").empty:
-        yield "", f"This needs localization at {FEWEST_SET_SIZES} or more set sizes above 1."
     for name, answer, grounds in _by_experiment(results):
         yield name, f"{answer} {grounds}"
+    if results.table("position_precisions").empty:
+        yield "", _NEEDS
+    elif missing := _left_out(results):
+        yield "", f"{_NEEDS} That leaves out {missing}."
+
+
+def _left_out(results: Results) -> str:
+    """Those who localized and are not in the analysis."""
+    localized = results.table("fits", task="localization")[DATASET].drop_duplicates()
+    analysed = records(results.table("position_precisions")[DATASET].drop_duplicates())
+    missing = [row for row in records(localized) if row not in analysed]
+    if len(missing) > _MOST_NAMED:
+        return f"{len(missing)} of the {len(localized)} data sets"
+    places = ((row["subject"], results.place(row)) for row in missing)
+    return "; ".join(f"subject {who}" + f" in {place}" * bool(place) for who, place in places)
 
 
 def headline(results: Results) -> str:

@@ -143,8 +143,11 @@ def error_ranks(results: Results) -> str:
         f"Errors departed significantly from an even spread over ranks in "
         f"{prose.share((tests['p'] < SIGNIFICANCE).sum(), len(tests))} "
         f"test{'s' * (len(tests) > 1)} of a single subject at a single set size.",
-        f"In {rough} of them, fewer than {_FEW_EXPECTED} errors were expected at a rank, which "
-        "makes the test approximate." * (rough > 0),
+        f"In {prose.share(rough, len(tests))} test{'s' * (len(tests) > 1)}, fewer than "
+        f"{_FEW_EXPECTED} errors were expected at a rank, which makes the test approximate."
+        * (rough > 0),
+        "Guessing spreads errors evenly only if the distractors on offer were chosen without "
+        "regard to their likeness to the target." * results.design.has_options,
     )
 
 

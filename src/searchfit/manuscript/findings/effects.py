@@ -143,7 +143,7 @@ def _values(results: Results, measure: str) -> pd.DataFrame:
     sizes = {
         each.name: each.set_size for each in parameters if each.family == "J" and each.set_size
     }
-    fits = results.table("fits", model=results.baseline).set_index(CASE)
+    fits = results.estimates(model=results.baseline).set_index(CASE)
     fits = fits[list(sizes)].rename(columns=sizes)
     return fits.melt(var_name="set_size", ignore_index=False).dropna().reset_index()
 

@@ -31,31 +31,32 @@ def misfit(results: Results, model: str) -> pd.DataFrame:
     return points.assign(gap=(points["predicted"] - points["observed"]).abs())
 
 
-def fit_summary(results: Results) -> str:
-    points = misfit(results, results.baseline)
+def fit_summary(results: Results, model: str) -> str:
+    points = misfit(results, model)
     yardstick = ""
     if points["sem"].notna().any():
         yardstick = (
             f", where the data’s own standard error averages {number(points['sem'].mean(), 3)}"
         )
     return (
-        f"{prose.capitalised(results.model(results.baseline))} missed the points of the accuracy "
+        f"{prose.capitalised(results.model(model))} missed the points of the accuracy "
         f"curves by {number(points['gap'].mean(), 3)} on average{yardstick}."
     )
 
 
 def goodness_of_fit(results: Results) -> str:
-    points = misfit(results, results.baseline)
+    first, *rivals = results.design.models_in(results.scope["task"])
+    points = misfit(results, first)
     worst = records(points[points["binned_by"] == "set_size"].nlargest(1, "gap"))[0]
     where = f" in {place}" if (place := results.place(worst)) else ""
     if results.scope.get("task") == "joint":
         where = f" for {worst['task']}{where}"
     others = [
         f"{number(misfit(results, model)['gap'].mean(), 3)} for {results.model(model)}"
-        for model in results.design.models[1:]
+        for model in rivals
     ]
     return prose.sentences(
-        fit_summary(results),
+        fit_summary(results, first),
         f"By set size, its largest error was at {equals('𝑁', worst['set_size'])}{where}: "
         f"{number(worst['predicted'], 3)} predicted, {number(worst['observed'], 3)} observed.",
         f"The average miss was {listed(others)}." if others else "",

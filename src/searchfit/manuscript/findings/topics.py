@@ -95,7 +95,7 @@ def headlines(results: Results) -> list[str]:
     found = [
         effects.set_size_summary(results, "accuracy", named=False),
         distractors.leader_summary(results, brief=True),
-        models.fit_summary(results),
+        models.fit_summary(results, results.baseline),
         effects.set_size_summary(results, "log_J", named=False),
         models.comparison_summary(results, named=False),
         models.recovery_summary(results),
