@@ -102,6 +102,18 @@ def test_the_text_follows_the_results(results, tmp_path):
     assert "0.000 ± 0.000, below the published 0.202" in findings.beside_published(contrary)
 
 
+def test_the_text_names_floors_and_replicates_that_stopped_short(results):
+    assert "even with one item" not in findings.transfer(results)
+    assert "stopped short" not in findings.scratch(results)
+    edited = Results(results.settings, results.folder)
+    effects, runs = edited.table("set_size_effects"), edited.table("set_size_runs")
+    effects.loc[effects.eval("net == 'resnet18' and stimulus == '2_v_5'"), "accuracy_1"] = 0.5
+    runs["best_score"] = np.where(runs.eval("net == 'alexnet' and replicate == 2"), 0.513, 1)
+    assert findings.transfer(edited).count("On 2_v_5 it was below 0.6 even with one item") == 1
+    told = "1 replicate that stopped short, at a validation accuracy of 0.513."
+    assert findings.scratch(edited).count(told) == 1
+
+
 def test_a_near_tie_names_no_leading_statistic():
     factors = pd.DataFrame(
         {

@@ -88,3 +88,11 @@ def test_a_local_run_plans_with_each_jobs_share_of_the_gpu(tmp_path, nvidia_smi)
     assert re.search(r"Provided resources: .*gpu_percent\D+100", output)
     _, plan = snakemake(tmp_path, "-n", *runs, "--quiet", "host", "--resources", "gpu_percent=1")
     assert set(re.findall(r"gpu_percent=(\d+)", plan)) == {"0", "1"}
+
+
+@pytest.mark.parametrize(("device", "within_a_day"), [("cuda", True), ("cpu", False)])
+def test_training_on_a_gpu_asks_for_less_than_a_day(tmp_path, device, within_a_day):
+    run = "results/networks/displays/ten-types/cornet_z_scratch/replicate-1.json"
+    _, plan = snakemake(tmp_path, "-n", run, "--quiet", "host", settings=f"device: {device}")
+    (minutes,) = re.findall(r"runtime=(\d+)", plan)
+    assert (int(minutes) < 24 * 60) == within_a_day

@@ -85,6 +85,16 @@ def test_a_resumed_run_ends_exactly_as_an_unbroken_one(tmp_path, schedule):
         trained(schedule, budget=20, checkpoint=checkpoint._replace(key="other settings"))
 
 
+@pytest.mark.parametrize("kept", [0, 0.5])
+def test_a_damaged_checkpoint_starts_the_run_again(tmp_path, capsys, kept):
+    checkpoint = Checkpoint(tmp_path / "state.pt", "key", every_s=0)
+    _, unbroken = trained(checkpoint=checkpoint)
+    content = checkpoint.path.read_bytes()
+    checkpoint.path.write_bytes(content[: int(kept * len(content))])
+    assert trained(checkpoint=checkpoint)[1] == unbroken
+    assert "state.pt is damaged" in capsys.readouterr().out
+
+
 def test_a_perfect_score_ends_training():
     layer = nn.Linear(2, 2)
     easy = Examples(2, lambda rows, _: ((torch.eye(2)[rows],), torch.tensor(rows)))

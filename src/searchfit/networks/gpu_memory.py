@@ -7,9 +7,9 @@ from functools import cache
 
 WHOLE_GPU = 100
 
-# What PyTorch reserved at most on an H100, in float32, with batches of 64 displays.
+# What PyTorch reserved at most on an H100 or H200, in float32, with batches of 64 displays.
 _PEAK_MB = {
-    "alexnet": {"features": 510, "transfer_dense": 1130, "scratch": 1800},
+    "alexnet": {"features": 510, "transfer_dense": 1130, "scratch": 1950},
     "vgg16": {"features": 2600, "transfer_dense": 2370, "scratch": 10080},
     "cornet_z": {"features": 670, "scratch": 2070},
     "cornet_s": {"features": 1860, "scratch": 6500},

@@ -75,13 +75,11 @@ def train(
     """
     optimizer = _optimizer(hardware.place(model), schedule)
     progress, best = Progress(), _copy(model.state_dict())
-    if checkpoint and checkpoint.path.exists():
-        saved = torch.load(checkpoint.path, map_location="cpu", weights_only=True)
-        if saved["key"] == checkpoint.key:
-            model.load_state_dict(saved["model"])
-            optimizer.load_state_dict(saved["optimizer"])
-            progress, best = Progress(**saved["progress"]), saved["best"]
-            print(f"Resuming after step {progress.step}")
+    if checkpoint and (saved := _resumable(checkpoint)):
+        model.load_state_dict(saved["model"])
+        optimizer.load_state_dict(saved["optimizer"])
+        progress, best = Progress(**saved["progress"]), saved["best"]
+        print(f"Resuming after step {progress.step}")
         del saved
 
     size = min(schedule.batch_size, training.size)
@@ -149,6 +147,21 @@ def score(outputs: Tensor, labels: Tensor) -> float:
     reported = (outputs > 0).double()
     either = (reported + labels).sum(0)
     return (2 * (reported * labels).sum(0) / either.clamp(min=1)).mean().item()
+
+
+def _resumable(checkpoint: Checkpoint) -> dict[str, Any] | None:
+    """What the checkpoint holds, if it is whole and belongs to this run."""
+    if not checkpoint.path.exists():
+        return None
+    try:
+        saved = torch.load(checkpoint.path, map_location="cpu", weights_only=True)
+    except Exception as error:  # Damage surfaces as errors of many unrelated types.
+        print(f"Starting again, because {checkpoint.path} is damaged ({type(error).__name__})")
+        return None
+    if saved["key"] != checkpoint.key:
+        print("Starting again, because the settings, code, inputs or hardware have changed")
+        return None
+    return saved
 
 
 def _check(progress: Progress, train_loss: float, outputs: Tensor, labels: Tensor) -> bool:

@@ -42,7 +42,9 @@ def training_memory(wildcards, input):
 
 
 def training_minutes(wildcards):
-    return {"transfer": 30, "transfer_dense": 240, "scratch": 2880}[wildcards.training]
+    """A job that runs out of time goes on from its checkpoint, so a retry needs no more."""
+    scratch = 480 if GPUS else 2880
+    return {"transfer": 30, "transfer_dense": 240, "scratch": scratch}[wildcards.training]
 
 
 def training_device(wildcards):

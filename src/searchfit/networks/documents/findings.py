@@ -15,6 +15,8 @@ from searchfit.networks.results import Results
 from searchfit.networks.set_size.effects import ALL_TYPES
 
 NEAR_PERFECT = 0.97
+# Below this accuracy with one item, a type has little room to fall.
+_NEAR_CHANCE = 0.6
 # So many standard errors make an effect clear.
 _CLEAR = 2
 # A loss that is lowest after this share of the steps was still falling.
@@ -87,6 +89,11 @@ def transfer(results: Results) -> str:
                 f"The effect ranged from {number(least['effect'], 3)} ({least['stimulus']}) to "
                 f"{number(most['effect'], 3)} ({most['stimulus']})."
             )
+        if floored := own.loc[own["accuracy_1"] < _NEAR_CHANCE, "stimulus"].tolist():
+            parts.append(
+                f"On {names.listed(floored)} it was below {_NEAR_CHANCE} even with one item, so a "
+                "small effect there does not mean an easy search."
+            )
     return sentences(*parts)
 
 
@@ -108,6 +115,15 @@ def scratch(results: Results) -> str:
             parts.append(
                 f"At set size 8 its worst type was {hardest['stimulus']}, at "
                 f"{number(hardest['accuracy_8'], 3)}."
+            )
+        runs = select(
+            results.table("set_size_runs"), series=row["series"], net=row["net"], training="scratch"
+        )
+        short = runs.loc[runs["best_score"] < NEAR_PERFECT, "best_score"]
+        if 0 < len(short) < len(runs):
+            parts.append(
+                f"These means include {counted(len(short), 'replicate')} that stopped short, at a "
+                f"validation accuracy of {prose.span(short, 3)}."
             )
     return sentences(*parts)
 
