@@ -30,3 +30,4 @@ rule default:
     default_target: True
     input:
         everything_of(*default_studies(PROJECT)),
+        designs_of(default_studies(PROJECT)[0]),

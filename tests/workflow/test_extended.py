@@ -81,6 +81,12 @@ def test_subjects_who_saw_other_set_sizes_are_accounted_for(project, make_trials
         assert shown - {"tau"} == {"J2", "J3", "J4"}
         assert ("tau" in shown) == name.startswith("..")
 
+    tables = project.contents("results/s/extended/tables/*")
+    for piece in folder.glob("pieces/**/subject-narrow/**/intervals.*"):
+        piece.write_bytes(piece.read_bytes().partition(b"\n")[0])
+    assert "Damaged" in project.searchfit("run", "results/s/extended/tables/intervals.csv")
+    assert project.contents("results/s/extended/tables/*") == tables
+
 
 def test_a_subject_with_too_few_trials_to_hold_out_is_named(tmp_path, make_trials):
     trials = make_trials(1, tasks=["localization"], trials_per_set_size=1)

@@ -125,6 +125,14 @@ def test_damaged_fits_and_fingerprints_are_made_again(base, built):
     assert numbers(built) == numbers(base)
 
 
+def test_a_damaged_design_is_made_again(base, built):
+    design = "results/s/design.json"
+    (built / design).write_bytes((base / design).read_bytes()[:100])
+    built.searchfit("run")
+    assert built.contents(design) == base.contents(design)
+    assert numbers(built) == numbers(base)
+
+
 def test_new_subjects_change_no_other_fit_and_one_who_cannot_be_fitted_is_named(
     built, trials, with_odd_subject
 ):

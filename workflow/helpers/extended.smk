@@ -9,14 +9,14 @@ from searchfit.pipeline.project import default_studies
 EXTENDED = "results/{study}/extended"
 FAMILY_FIT = f"{EXTENDED}/fits/{FITTED}.json"
 SUBJECT_PIECES = {
-    name: f"{EXTENDED}/pieces/{DATASET}/task-{{task}}/{name}.csv"
+    name: f"{EXTENDED}/pieces/{DATASET}/task-{{task}}/{name}.json"
     for name in ("cross_validation", "goodness_of_fit", "intervals")
 }
 SIMULATED_PIECES = {
-    name: f"{EXTENDED}/pieces/task-{{task}}/model-{{model}}/{name}.csv"
+    name: f"{EXTENDED}/pieces/task-{{task}}/model-{{model}}/{name}.json"
     for name in ("recovery_fits", "confusion")
 }
-POWER = f"{EXTENDED}/pieces/task-{{task}}/power.csv"
+POWER = f"{EXTENDED}/pieces/task-{{task}}/power.json"
 POSITIONS = {name: f"{EXTENDED}/tables/position_{name}.csv" for name in ("precisions", "errors")}
 EXTENDED_SOURCES = [path.replace("results/{study}", EXTENDED) for path in MANUSCRIPT_SOURCES]
 SUMMARIES = {name: f"{EXTENDED}/tables/{name}.csv" for name in TABLES}

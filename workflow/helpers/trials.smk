@@ -17,3 +17,8 @@ def source_checksums(study):
     """Snakemake alone would overlook a file that was replaced by an older one."""
     with refusing():
         return checksums(sources(study) if STUDIES[study].files else [])
+
+
+def designs_of(studies):
+    """While a checkpoint lacks any output, Snakemake looks only for its first one."""
+    return expand(rules.design.output, study=studies)

@@ -229,3 +229,4 @@ rule extended_listing:
 rule extended:
     input:
         extended_targets,
+        designs_of(default_studies(PROJECT)[0]),

@@ -39,6 +39,7 @@ rule networks:
 rule everything:
     input:
         extended_targets,
+        designs_of(default_studies(PROJECT)[0]),
         network_files,
 
 
@@ -53,6 +54,7 @@ for study in PROJECT.files:
             target
         input:
             everything_of([study]),
+            designs_of([study]),
 
 
 onstart:

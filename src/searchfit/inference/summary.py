@@ -12,9 +12,9 @@ from searchfit.analysis.parameters import recovery
 from searchfit.analysis.predictions import fitted_curves
 from searchfit.fitting.result import Fit, fits_table
 from searchfit.inference.groups import against_best, best_model, contrasts, pooled
+from searchfit.inference.pieces import load_piece
 from searchfit.inference.planning import subjects_needed
 from searchfit.inference.selection import select_models
-from searchfit.tables import read_table
 
 
 def summarise(
@@ -60,7 +60,7 @@ def _recovery(refits: pd.DataFrame) -> pd.DataFrame:
 def _gathered(pieces: Iterable[str]) -> dict[str, pd.DataFrame]:
     parts: dict[str, list[pd.DataFrame]] = {}
     for path in map(Path, pieces):
-        parts.setdefault(path.stem, []).append(read_table(path))
+        parts.setdefault(path.stem, []).append(load_piece(path))
     return {
         name: pd.concat([table for table in own if len(table)] or own[:1], ignore_index=True)
         for name, own in parts.items()

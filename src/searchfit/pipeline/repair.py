@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
+from searchfit.design import Design
 from searchfit.pipeline.seals import is_intact
 
 _STATE = Path(".snakemake")
@@ -27,22 +28,39 @@ def repair(studies: Iterable[str]) -> list[str]:
         shutil.rmtree(_STATE / "locks", ignore_errors=True)
     except OSError:
         # Some shared file systems have no such locks. Snakemake then asks for `--unlock`.
-        return _set_damaged_fits_aside(studies)
+        return _set_damaged_aside(studies)
     for draft in [path for folder in _WRITTEN for path in folder.rglob(".draft-*")]:
         shutil.rmtree(draft, ignore_errors=True)
-    notices = _set_damaged_fits_aside(studies)
+    notices = _set_damaged_aside(studies)
     fcntl.flock(running, fcntl.LOCK_SH)
     return notices
 
 
-def _set_damaged_fits_aside(studies: Iterable[str]) -> list[str]:
+def _is_design(path: Path) -> bool:
+    try:
+        Design.load(path)
+    except (ValueError, KeyError, TypeError):
+        return False
+    return True
+
+
+_CHECKS = {
+    "design.json": _is_design,
+    "fits/experiment-*/*/*/task-*.json": is_intact,
+    "starts/experiment-*/*/*/task-*/start-*.json": is_intact,
+    "extended/fits/experiment-*/*/*/task-*.json": is_intact,
+    "extended/pieces/experiment-*/*/*/task-*/*.json": is_intact,
+    "extended/pieces/task-*/**/*.json": is_intact,
+}
+
+
+def _set_damaged_aside(studies: Iterable[str]) -> list[str]:
     damaged = [
         path
         for study in studies
-        for folder in ("fits", "extended/fits", "starts")
-        for pattern in ("task-*.json", "task-*/start-*.json")
-        for path in Path("results", study, folder).glob(f"experiment-*/*/*/{pattern}")
-        if not is_intact(path)
+        for pattern, is_whole in _CHECKS.items()
+        for path in Path("results", study).glob(pattern)
+        if not is_whole(path)
     ]
     for path in damaged:
         (_SET_ASIDE / path).parent.mkdir(parents=True, exist_ok=True)

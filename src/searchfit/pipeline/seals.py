@@ -1,4 +1,4 @@
-"""A fit's file names the files that it was made from, and ends with a checksum of itself."""
+"""A sealed file names the files that it was made from, and ends with a checksum of itself."""
 
 import hashlib
 import json
@@ -11,8 +11,8 @@ from searchfit.pipeline.checksums import checksums
 _SEAL = ',\n  "sha256": "{}"\n}}\n'
 
 
-def save_sealed(fit_json: str, inputs: Iterable[PathLike], path: PathLike) -> None:
-    record = {**json.loads(fit_json), "inputs": checksums(map(Path, inputs))}
+def save_sealed(content: str, inputs: Iterable[PathLike], path: PathLike) -> None:
+    record = {**json.loads(content), "inputs": checksums(map(Path, inputs))}
     body = json.dumps(record, indent=2, ensure_ascii=False).removesuffix("\n}")
     write_text(path, body + _seal(body.encode()))
 

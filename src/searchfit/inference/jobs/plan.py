@@ -8,8 +8,9 @@ import pandas as pd
 from searchfit.analysis.predictions import fitted_trials
 from searchfit.fitting.result import Fit
 from searchfit.inference.fitted import labels
+from searchfit.inference.pieces import save_piece
 from searchfit.inference.planning import plan_study
-from searchfit.tables import read_table, write_table
+from searchfit.tables import read_table
 
 
 def main(trials: str, fits: list[str], outputs: dict[str, str], **options: Any) -> None:
@@ -24,4 +25,5 @@ def main(trials: str, fits: list[str], outputs: dict[str, str], **options: Any) 
         if design == commonest:
             observers.setdefault(each.model, []).append(each.params)
             displays += [own] * (each.model == fitted[0].model)
-    write_table(plan_study(pd.concat(displays), observers, **options), outputs["power"])
+    power = plan_study(pd.concat(displays), observers, **options)
+    save_piece(power, [trials, *fits], outputs["power"])

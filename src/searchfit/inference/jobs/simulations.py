@@ -3,8 +3,9 @@
 from typing import Any
 
 from searchfit.fitting.result import Fit
+from searchfit.inference.pieces import save_piece
 from searchfit.inference.recovery import confusion_matrix, recover_parameters
-from searchfit.tables import read_table, write_table
+from searchfit.tables import read_table
 
 
 def main(
@@ -19,6 +20,6 @@ def main(
     shown, fitted = read_table(trials), [Fit.load(path) for path in fits]
     truths = [each for each in fitted if each.model == model]
     recovered = recover_parameters(shown, truths, simulations=recoveries, **options)
-    write_table(recovered, outputs["recovery_fits"])
+    save_piece(recovered, [trials, *fits], outputs["recovery_fits"])
     confused = confusion_matrix(shown, fitted, simulations=confusions, true_model=model, **options)
-    write_table(confused, outputs["confusion"])
+    save_piece(confused, [trials, *fits], outputs["confusion"])

@@ -8,8 +8,9 @@ from searchfit.fitting.result import Fit
 from searchfit.inference.cross_validation import cross_validate
 from searchfit.inference.goodness import goodness_of_fit
 from searchfit.inference.intervals import intervals
+from searchfit.inference.pieces import save_piece
 from searchfit.pipeline.datasets import naming, of_task, split
-from searchfit.tables import read_table, write_table
+from searchfit.tables import read_table
 
 
 def main(
@@ -33,4 +34,4 @@ def main(
             "intervals": [intervals(own, each) for each in chosen],
         }
     for name, rows in tables.items():
-        write_table(pd.concat(rows), outputs[name])
+        save_piece(pd.concat(rows), [trials, *fits], outputs[name])
