@@ -117,6 +117,46 @@ def test_rivals_with_nearly_the_same_cap_are_told_apart(precision, stimuli_deg):
     assert exact.sum() == pytest.approx(1, abs=5e-4)
 
 
+@pytest.mark.parametrize("precision", [0.02, 3.0, 900.0])
+@pytest.mark.parametrize("beta", [1e-6, 0.3, 4.0])
+def test_equal_precision_with_an_oblique_effect_matches_a_plain_integral(precision, beta):
+    stimuli_deg = np.array([20.0, 22.0, 17.5, -60.0])
+    kappas = concentration(precision / (1 + beta * abs(np.sin(np.radians(2 * stimuli_deg)))) ** 2)
+    offsets, caps = np.radians(2 * (stimuli_deg - 20)), -np.log(i0e(kappas))
+    x = np.linspace(-np.pi, np.pi, 20_001)
+    expected = []
+    for winner, kappa in enumerate(kappas):
+        falls = (caps[:, None] - caps[winner] + kappa * (1 - np.cos(x))) / kappas[:, None]
+        reach, errors = np.arccos(np.clip(1 - falls, -1, 1)), vonmises(kappas[:, None])
+        below = 1 - errors.cdf(reach - offsets[:, None]) + errors.cdf(-reach - offsets[:, None])
+        density = vonmises.pdf(x - offsets[winner], kappa)
+        expected.append(np.trapezoid(density * np.delete(below, winner, 0).prod(axis=0), x))
+    shown = oblique_trial("localization", stimuli_deg)
+    found = probabilities(shown, "optimal+equal+oblique", {"J4": precision, "beta": beta})
+    np.testing.assert_allclose(found[0, 1:], expected, atol=2e-4)
+
+
+@pytest.mark.parametrize("rival_deg", [21.0, 22.0, 23.0])
+def test_caps_that_a_strong_oblique_effect_spreads_out_are_resolved(rival_deg):
+    shown = oblique_trial("localization", [20.0, rival_deg])
+    params = {"J2": 500.0, "beta": 4.0, "alpha_localization": 90.0}
+    assert_matches_simulation(shown, "optimal+equal+oblique+noise", params)
+
+
+@pytest.mark.parametrize(
+    ("model", "params"),
+    [
+        ("min_distance", {"J12": 9.0, "tau": 0.2, "rho12": 0.014}),
+        ("max_d", {"J12": 0.07, "tau": 0.01, "criterion": 1.4}),
+        ("max_d+noise+equal", {"J12": 0.023, "criterion": 1.17, "alpha_detection": 22.0}),
+        ("max_d+noise+equal", {"J12": 300.0, "criterion": 2.0, "alpha_detection": 0.1}),
+    ],
+)
+def test_a_product_over_many_like_items_does_not_multiply_errors(model, params):
+    shown = oblique_trial("detection", list(20 + np.linspace(0, 0.5, 12)))
+    assert_matches_simulation(shown, model, params)
+
+
 def test_items_without_precision_share_their_ties(displays):
     blind = probabilities(displays("localization", [6], 5), "optimal", {"J6": 0.01, "tau": 1000})
     np.testing.assert_allclose(blind[:, 1:], 1 / 6, atol=5e-4)
@@ -140,6 +180,19 @@ def test_swaps_and_lapses_move_a_sure_choice_as_documented():
     )
     expected = 0.88 * np.array([0.55, 0.1, 0.05, 0, 0.1, 0.2]) + 0.02
     np.testing.assert_allclose(found[0, 1:], expected, atol=1e-3)
+
+
+def test_a_slip_to_an_empty_slot_does_not_happen():
+    items = {"stim_1_deg": 0.0, "stim_2_deg": 60.0, "stim_3_deg": np.nan, "stim_4_deg": np.nan}
+    labels = {"subject": "s", "task": "localization", "target_deg": 0.0, "target_location": 1}
+    shown = pd.DataFrame([labels | items, labels | items | {"stim_4_deg": 90.0}])
+    params = {"J2": 900, "J3": 900, "swap_up": 0.1, "swap_down": 0.3}
+    params |= {"swap_reach": 0.5, "swap_growth": 0}
+    expected = [[0, 0.9, 0.1, 0, 0], [0, 0.6, 0.1, 0, 0.3]]
+    model = "optimal+equal+swap"
+    np.testing.assert_allclose(probabilities(shown, model, params), expected, atol=1e-3)
+    simulated = response_frequencies(shown, model, params, draws=DRAWS)
+    np.testing.assert_allclose(simulated, expected, atol=0.01)
 
 
 def test_power_and_oblique_set_the_precision_as_documented(displays):

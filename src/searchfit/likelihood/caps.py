@@ -12,7 +12,8 @@ import numpy as np
 from searchfit.geometry import Floats
 from searchfit.likelihood import own_laws
 from searchfit.likelihood.compiled import compiled
-from searchfit.likelihood.items import NOISE_SPREAD, Items, Mask, blur
+from searchfit.likelihood.items import NOISE_SPREAD, Items, blur
+from searchfit.likelihood.products import Mask
 from searchfit.observer.displays import Integers
 from searchfit.observer.evidence import evidence
 from searchfit.observer.parts import Observer
@@ -21,6 +22,8 @@ from searchfit.observer.precision import concentration
 _TRIALS_AT_ONCE = 1000
 # All in units of evidence. The tables can follow a cap that is blurred by more than this.
 _SHARP = {"detection": 0.036, "localization": 0.015}
+# Precision that varies by a larger share than this no longer only shifts an item's law.
+_NARROW = 0.15
 # How near the criterion a cap spoils a sum, and the most and the least evidence a maximum.
 _SUM_REACH = 0.065
 _MAX_REACH = (0.1, 0.2)
@@ -37,20 +40,20 @@ _ON_AND_OPPOSITE = np.array([[0], [np.pi]])
 
 
 def refined(
-    chances: Floats, items: Items, observer: Observer, winner: Mask | None = None
+    chances: Floats, items: Items, observer: Observer, wanted: Mask | None = None
 ) -> Floats:
-    """The tables' chances of "absent", or of the `winner`, mended where a cap spoils them."""
+    """The tables' chances of "absent", or of each `wanted` item, mended where a cap spoils them."""
     own_caps = observer.beta and observer.evidence is evidence
     if not own_caps or blur(observer) > 2 * _SHARP[observer.task]:
         return chances
     for rows, shares, laws in _spoilt(items, observer):
-        if winner is None:
-            afresh = own_laws.absent(laws, observer)
-        else:
-            ordered = np.take_along_axis(winner[rows], items.nearest_first[rows], axis=1)
-            afresh = own_laws.largest(laws, observer, ordered)
         # The two methods are blended, so that the likelihood stays continuous.
-        chances[rows] += shares * (afresh - chances[rows])
+        if wanted is None:
+            chances[rows] += shares * (own_laws.absent(laws, observer) - chances[rows])
+        else:
+            at = rows[:, None], items.nearest_first[rows]
+            afresh = own_laws.largest(laws, observer, wanted[at])
+            chances[at] += shares[:, None] * (afresh - chances[at])
     return chances
 
 
@@ -63,7 +66,7 @@ def _spoilt(items: Items, observer: Observer) -> Iterator[tuple[Integers, Floats
     kappas = concentration(means)
     ends, spreads, sharpness = _item_ends(
         *(losses / sampled[1], scorer(_ON_AND_OPPOSITE, kappas)),
-        *(np.sqrt(observer.precision_scale / means) / sampled[1], NOISE_SPREAD / observer.alpha),
+        *(np.sqrt(observer.precision_scale / means), sampled[1], NOISE_SPREAD / observer.alpha),
         _SHARP[observer.task],
     )
     if observer.task == "localization":
@@ -73,7 +76,9 @@ def _spoilt(items: Items, observer: Observer) -> Iterator[tuple[Integers, Floats
     near = np.flatnonzero(shares)
     for start in range(0, len(near), _TRIALS_AT_ONCE):
         rows = near[start : start + _TRIALS_AT_ONCE]
-        kappas = concentration(observer.mean_precision * np.exp(-losses[rows]))
+        own = observer.mean_precision * np.exp(-losses[rows])
+        # The cap follows log precision, whose mean lies below the log of the mean.
+        kappas = concentration(own * own / (own + observer.precision_scale / 2))
         yield rows, shares[rows], own_laws.Laws.of(kappas, offsets[rows], spreads[0, rows], scorer)
 
 
@@ -85,22 +90,24 @@ def _under(value: float, limit: float) -> float:
 
 @compiled(fastmath=True)
 def _item_ends(
-    positions: Floats, ends: Floats, steps: Floats, noise: float, sharp: float
+    positions: Floats, ends: Floats, variation: Floats, step: float, noise: float, sharp: float
 ) -> tuple[Floats, Floats, Floats]:
     """2 × trials × items: the most and least evidence, their spreads, and whether they are sharp.
 
-    Items lie at `positions` among the sampled precisions, and their own varies by so many `steps`.
+    Items lie at `positions` among log precisions a `step` apart, each with its `variation`.
     """
     own, spreads, sharpness = np.empty((3, 2, *positions.shape))
     for trial, item in np.ndindex(positions.shape):
-        node = min(int(positions[trial, item]), len(steps) - 2)
+        node = min(int(positions[trial, item]), len(variation) - 2)
         fraction = positions[trial, item] - node
+        varies = variation[node] + fraction * (variation[node + 1] - variation[node])
+        narrow = _under(varies, _NARROW)
         for end in range(2):
             rise = ends[end, node + 1] - ends[end, node]
-            spread = abs(rise) * (steps[node] + fraction * (steps[node + 1] - steps[node]))
+            spread = abs(rise) * varies / step
             own[end, trial, item] = ends[end, node] + fraction * rise
             spreads[end, trial, item] = spread
-            sharpness[end, trial, item] = _under(math.sqrt(spread**2 + noise**2), sharp)
+            sharpness[end, trial, item] = _under(math.sqrt(spread**2 + noise**2), sharp) * narrow
     return own, spreads, sharpness
 
 

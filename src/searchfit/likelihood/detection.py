@@ -4,7 +4,8 @@ import numpy as np
 
 from searchfit.geometry import Floats
 from searchfit.likelihood import caps, largest, nearest, summed
-from searchfit.likelihood.items import Items, Mask
+from searchfit.likelihood.items import Items
+from searchfit.likelihood.products import Mask
 from searchfit.observer.displays import Displays
 from searchfit.observer.evidence import nearness
 from searchfit.observer.parts import Observer

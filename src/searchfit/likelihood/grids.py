@@ -30,13 +30,13 @@ def spaced(low: float, high: float, step: Callable[[Floats], Floats]) -> Floats:
 def evidence_nodes() -> Floats:
     """Nodes 0.008 apart above zero, ever closer towards zero, and ever wider far below it.
 
-    Items of little precision heap their evidence at zero on every scale, and a clear distractor's
-    evidence matters only through its logarithm.
+    Items of little precision heap their evidence at zero on every scale, with their caps just above
+    it. A clear distractor's evidence matters only through its logarithm.
     """
 
     def spacing(d: Floats) -> Floats:
         widening = np.maximum(1, np.maximum(1 - d / 3, -4 * d - 28))
-        return np.minimum(0.12 * (np.abs(d) + 2e-6), 0.008 * widening)
+        return np.minimum(np.where(d > 1e-4, 0.06, 0.12) * (np.abs(d) + 2e-6), 0.008 * widening)
 
     return np.append(spaced(LEAST_EVIDENCE, 0, spacing)[:-1], spaced(0, MOST_EVIDENCE, spacing))
 

@@ -2,15 +2,14 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from searchfit.geometry import Floats
-from searchfit.likelihood import grids, products
+from searchfit.likelihood import grids
 from searchfit.likelihood.compiled import compiled
 from searchfit.likelihood.grids import Singles
 from searchfit.likelihood.products import Indices
@@ -18,8 +17,7 @@ from searchfit.observer.displays import Displays, Integers
 from searchfit.observer.evidence import Scorer
 from searchfit.observer.parts import Observer
 
-Mask = NDArray[np.bool_]
-Kernel = Callable[[Singles, Singles, Indices, Singles], Floats]
+Kernel = Callable[[Singles, NDArray, Indices, Singles, Singles | None], Floats]
 
 NOISE_SPREAD = 1.8
 """The standard deviation of logistic decision noise, times α."""
@@ -63,13 +61,7 @@ class Items:
 
     @cached_property
     def by_nearness(self) -> Displays:
-        def ordered(values: Any) -> Any:
-            return np.take_along_axis(values, self.nearest_first, axis=1)
-
-        fields = ("slots", "offsets", "obliqueness")
-        return replace(
-            self.displays, **{name: ordered(getattr(self.displays, name)) for name in fields}
-        )
+        return self.displays.reordered(self.nearest_first)
 
     def scorer(self, observer: Observer) -> Scorer:
         return Scorer(observer.evidence, self.displays.distractor_kappa)
@@ -83,24 +75,10 @@ class Items:
         steps = np.arange(-1, int(lowest.max()) + 3)
         return Blend(observer.mean_precision * np.exp(-spacing * steps), (lowest, shares))
 
-    def sums(
-        self,
-        kernel: Kernel,
-        tables: Singles,
-        weights: Singles,
-        blend: Blend,
-        shift: Indices | None = None,
-    ) -> Floats:
-        """Run a kernel of `products` on means × rows × columns. Items read `shift` rows down."""
-        first = self._first if shift is None else self._first + shift
+    def sums(self, kernel: Kernel, tables: Singles, weights: NDArray, blend: Blend) -> Floats:
+        """Run a kernel of `products` on means × distances × columns."""
         if blend.between is None:
-            return kernel(tables[0], weights, first, self._basis)
-        rows = products.blended_rows(tables, first, self._basis, *blend.between)
-        return kernel(rows, weights, *self._own_rows)
-
-    @cached_property
-    def _own_rows(self) -> tuple[Indices, Singles]:
-        """The splines that read a whole row for each item."""
-        basis = np.zeros_like(self._basis)
-        basis[..., 0] = 1
-        return np.arange(self._first.size, dtype=np.uint32).reshape(self._first.shape), basis
+            return kernel(tables, weights, self._first, self._basis, None)
+        lowest, shares = blend.between
+        first = self._first + lowest * np.uint32(grids.DISTANCES)
+        return kernel(tables, weights, first, self._basis, shares)

@@ -6,24 +6,38 @@ integrand is smooth whatever the parameters are.
 """
 
 import math
+from functools import cached_property
 
 import numpy as np
 
 from searchfit.errors import InputError
 from searchfit.geometry import Floats
-from searchfit.likelihood import caps, modes, products
+from searchfit.likelihood import between_caps, caps, modes, products
 from searchfit.likelihood.cells import cdf_table, cells, with_zero_cell_split
 from searchfit.likelihood.compiled import compiled
-from searchfit.likelihood.grids import DISTANCES, Singles
-from searchfit.likelihood.items import Blend, Items, Mask, blur
+from searchfit.likelihood.grids import Singles
+from searchfit.likelihood.items import Blend, Items, blur
+from searchfit.likelihood.products import LANES, Mask
 from searchfit.likelihood.vector_math import exp
 from searchfit.observer.displays import Displays, Integers
+from searchfit.observer.evidence import nearness
 from searchfit.observer.parts import Observer
-from searchfit.observer.slips import landing_probabilities
+from searchfit.observer.slips import after_slips
 
 _LOGITS = np.linspace(-11, 8.5, 64)
-# Items of unlike precision each vary over a part of the range only, and so need closer nodes.
-_FINE_LOGITS = np.linspace(-11, 8.5, 96)
+
+
+def _logits(observer: Observer) -> Floats:
+    """Items of unlike precision each vary over a part of the range only, and so need closer nodes.
+
+    Their caps spread over log(1 + β), and need closer ones still unless they are blurred.
+    """
+    if not observer.beta:
+        return _LOGITS
+    for_caps = (1.1 + 2.3 * math.log1p(observer.beta)) / (1 + blur(observer) / 0.07)
+    closer = max(1.5, for_caps * (observer.evidence is not nearness))
+    count = LANES * math.ceil(closer * len(_LOGITS) / LANES)
+    return _LOGITS[-1] + (_LOGITS[1] - _LOGITS[0]) / closer * np.arange(1 - count, 1)
 
 
 @compiled()
@@ -146,30 +160,6 @@ def _noise_operator(
     return first, below
 
 
-@compiled(fastmath=True)
-def _with_increments(amplitudes: Singles) -> Singles:
-    """Each mean precision's CDFs, and under them dF, by sixth-order central differences."""
-    nodes = amplitudes.shape[2]
-    cdf = modes.splines(amplitudes).reshape(-1, nodes)
-    table = products.aligned(2 * cdf.size).reshape(-1, 2 * DISTANCES, nodes)
-    padded = np.empty(nodes + 6, np.float32)
-    for row in range(len(cdf)):
-        values = table[row // DISTANCES, row % DISTANCES]
-        increments = table[row // DISTANCES, DISTANCES + row % DISTANCES]
-        for node in range(nodes):
-            values[node] = padded[node + 3] = cdf[row, node]
-        for pad in range(3):
-            padded[pad], padded[nodes + 3 + pad] = values[0], values[nodes - 1]
-        for node in range(nodes):
-            increments[node] = (
-                np.float32(3 / 4) * (padded[node + 4] - padded[node + 2])
-                - np.float32(3 / 20) * (padded[node + 5] - padded[node + 1])
-                + np.float32(1 / 60) * (padded[node + 6] - padded[node])
-            )
-        increments[nodes - 1] += 1 - values[nodes - 1]
-    return table
-
-
 class Localization:
     """Response probabilities for one group of localization trials."""
 
@@ -182,36 +172,41 @@ class Localization:
     def given(self, observer: Observer, answer: Mask) -> Floats:
         if any(observer.swap_rates):
             return self.every(observer)[answer]
-        return self._winning(observer, *self._integrand(observer), answer)
+        return self._choices(observer, answer)[answer]
 
     def every(self, observer: Observer) -> Floats:
-        integrand, shape = self._integrand(observer), self.responses.shape
-        winners = (np.broadcast_to(item, shape) for item in np.eye(shape[1], dtype=bool))
-        chosen = np.column_stack([self._winning(observer, *integrand, each) for each in winners])
+        chosen = self._choices(observer, np.ones(self.responses.shape, bool))
         if not any(observer.swap_rates):
             return chosen
-        return np.einsum(
-            "tc,tcr->tr", chosen, landing_probabilities(observer, self._items.displays)
-        )
+        return after_slips(chosen, observer, self._items.displays)
 
-    def _winning(self, observer: Observer, table: Singles, blend: Blend, winner: Mask) -> Floats:
-        """The winner reads the increments, and the other items the CDFs."""
-        ones, shift = np.ones(table.shape[2], np.float32), np.uint32(DISTANCES) * winner
-        chances = self._items.sums(products.real_sums, table, ones, blend, shift)
-        return caps.refined(chances, self._items, observer, winner)
+    @cached_property
+    def _between_caps(self) -> between_caps.BetweenCaps:
+        return between_caps.BetweenCaps(self._items.displays)
+
+    def _choices(self, observer: Observer, wanted: Mask) -> Floats:
+        """Trials × items: the chance of the most evidence, at least for the wanted items."""
+        if between_caps.applies(self._items, observer):
+            return self._between_caps.choices(observer)
+        table, blend = self._integrand(observer)
+        chances = self._items.sums(products.winning_sums, table, wanted, blend)
+        return caps.refined(chances, self._items, observer, wanted)
 
     def _integrand(self, observer: Observer) -> tuple[Singles, Blend]:
         blend, scale = self._items.blend(observer), observer.precision_scale
         unlike, noisy = observer.beta > 0, math.isfinite(observer.alpha)
         # Below a precision of 1, the cap moves less with precision.
-        fine = unlike and blur(observer) * min(observer.mean_precision, 1) ** 0.5 < 0.15
+        sharp = blur(observer) * min(observer.mean_precision, 1) ** 0.5 < 0.15
+        # Distractors that crowd round the target leave all items little evidence.
+        crowded = self._items.displays.distractor_kappa > 2
+        fine = ((unlike and sharp) or crowded) and observer.evidence is not nearness
         cdf = cdf_table(fine, self._items.scorer(observer)).amplitudes(blend.means, scale)
         if unlike and scale and not noisy:
             cdf = with_zero_cell_split(cdf, fine, blend.means / scale)
-        target, logits = modes.at_target(cdf), _FINE_LOGITS if unlike else _LOGITS
+        target, logits = modes.at_target(cdf), _logits(observer)
         if noisy:
             first, operator = _noise_operator(target, logits, observer.alpha, *cells(fine))
             at_nodes = cdf[..., first : first + len(operator)] @ operator
         else:
             at_nodes = _at_quantiles(cdf, target, logits)
-        return _with_increments(at_nodes), blend
+        return modes.splines(at_nodes), blend

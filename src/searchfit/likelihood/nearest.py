@@ -14,7 +14,7 @@ from searchfit.likelihood import mixture
 from searchfit.likelihood.compiled import compiled
 from searchfit.likelihood.grids import Singles
 from searchfit.likelihood.items import Items
-from searchfit.likelihood.largest import criterion_weights
+from searchfit.likelihood.largest import criterion_masses
 from searchfit.likelihood.products import Indices
 from searchfit.observer.parts import Observer
 from searchfit.observer.precision import concentration
@@ -45,32 +45,33 @@ def _error_cdf(mean: float, scale: float, cells: int) -> Floats:
 def _all_further(
     cdfs: Singles,
     nearest: int,
-    weights: Singles,
+    masses: Singles,
+    fractions: Singles,
     distances: Floats,
     lowest: Indices,
     shares: Singles,
 ) -> Floats:
-    """Σ_ρ weights[ρ] Π_i P(item i is further than ρ), for radii from cell `nearest` on."""
+    """E Π_i P(item i is further than ρ), for ρ in the gaps round the radii from `nearest` on."""
     sums = np.empty(len(distances))
-    product, further = np.empty_like(weights), np.empty_like(weights)
-    zero, count = cdfs.shape[1] // 3, np.uint64(len(weights))
+    product, further = np.empty_like(masses), np.ones(len(masses) + 1, np.float32)
+    zero, count, one = cdfs.shape[1] // 3, np.uint64(len(masses) - 1), np.uint64(1)
     for trial in range(len(distances)):
-        for radius in range(count):
-            product[radius] = weights[radius]
+        for gap in range(count + one):
+            product[gap] = masses[gap]
         for item in range(distances.shape[1]):
             whole = int(distances[trial, item])
             for radius in range(count):
-                further[radius] = 1
+                further[radius + one] = 1
             for offset in range(shares.shape[2]):
                 cdf, share = cdfs[lowest[trial, item] + offset], shares[trial, item, offset]
                 far = np.float32(share * (distances[trial, item] - whole))
                 near = np.float32(share) - far
                 up, down = np.uint64(zero + nearest + whole), np.uint64(zero + nearest - whole - 1)
                 for radius in range(count):
-                    further[radius] -= near * (cdf[up + radius] + cdf[down + radius + np.uint64(1)])
-                    further[radius] -= far * (cdf[up + radius + np.uint64(1)] + cdf[down + radius])
-            for radius in range(count):
-                product[radius] *= further[radius]
+                    further[radius + one] -= near * (cdf[up + radius] + cdf[down + radius + one])
+                    further[radius + one] -= far * (cdf[up + radius + one] + cdf[down + radius])
+            for gap in range(count + one):
+                product[gap] *= further[gap] + fractions[gap] * (further[gap + one] - further[gap])
         sums[trial] = product.sum()
     return sums
 
@@ -82,7 +83,7 @@ def absent(items: Items, observer: Observer) -> Floats:
     cells = next((size for size in (128, 256, 512, 1024) if size**2 > 1200 * sharpest), _FINEST)
     blend = items.blend(observer, spacing=0.45)
     cdfs = np.array([_error_cdf(mean, observer.precision_scale, cells) for mean in blend.means])
-    span, weights = criterion_weights(np.linspace(-np.pi, 0, cells + 1), observer)
+    span, masses, fractions = criterion_masses(np.linspace(-np.pi, 0, cells + 1), observer)
     # The last position is kept just inside the table, which ends one cell past π.
     distances = np.minimum(np.abs(items.displays.offsets) * (cells / np.pi), cells - 1e-9)
     between = blend.between or (
@@ -90,4 +91,6 @@ def absent(items: Items, observer: Observer) -> Floats:
         np.ones((*distances.shape, 1), np.float32),
     )
     nearest = cells + 1 - span.stop
-    return _all_further(cdfs.astype(np.float32), nearest, weights[::-1].copy(), distances, *between)
+    # Radii run the other way than evidence.
+    gaps = np.array([masses[::-1], 1 - fractions[::-1]], np.float32)
+    return _all_further(cdfs.astype(np.float32), nearest, *gaps, distances, *between)

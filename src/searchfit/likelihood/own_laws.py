@@ -8,13 +8,14 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from scipy.interpolate import BarycentricInterpolator
 from scipy.special import i0e, logit, ndtri
 
 from searchfit.geometry import Floats
 from searchfit.likelihood.compiled import compiled
 from searchfit.likelihood.grids import Singles
-from searchfit.likelihood.items import Mask, blur
-from searchfit.likelihood.products import LANES, Indices
+from searchfit.likelihood.items import blur
+from searchfit.likelihood.products import LANES, Indices, Mask
 from searchfit.likelihood.vector_math import exp, squared_sine
 from searchfit.observer.evidence import Scorer
 from searchfit.observer.parts import Observer
@@ -46,23 +47,32 @@ class Laws(NamedTuple):
     @classmethod
     def of(cls, kappas: Floats, offsets: Floats, spreads: Floats, scorer: Scorer) -> "Laws":
         reach = np.arccos(np.maximum(1 - (_DEPTH + 2 * scorer.distractor_kappa) / kappas, -1))
-        x, masses = _cells(reach, kappas, offsets, 2 * np.pi * i0e(kappas))
-        # Single precision would blur the cap of a sharp measurement.
-        precision = np.float64 if kappas.max() > 30 else np.float32
-        edges = scorer(x.astype(precision, copy=False), kappas[..., None].astype(precision))
-        return cls(edges.astype(np.float32, copy=False), masses, spreads)
+        scored, to_edges = _interpolation(min(8 + int(scorer.distractor_kappa), 32))
+        x = np.dstack([reach[..., None] * scored, np.full_like(reach, np.pi)])
+        scores = scorer(x, kappas[..., None])
+        edges = np.empty((*reach.shape, len(_EDGES) + 1), np.float32)
+        edges[..., :-1], edges[..., -1] = scores[..., :-1] @ to_edges, scores[..., -1]
+        return cls(edges, _masses(reach, kappas, offsets, 2 * np.pi * i0e(kappas)), spreads)
+
+
+@cache
+def _interpolation(count: int) -> tuple[Floats, Floats]:
+    """Shares of the range at which to score, and the matrix that takes those scores to the edges.
+
+    Evidence is smooth in the squared measurement, the more so the wider the distractors spread.
+    """
+    scored = np.sin(np.linspace(0, np.pi / 2, count))
+    through = BarycentricInterpolator(scored**2, np.eye(count), rng=0)
+    return scored, through(_EDGES.astype(float) ** 2).T
 
 
 @compiled(fastmath=True)
-def _cells(
-    reach: Floats, kappas: Floats, offsets: Floats, totals: Floats
-) -> tuple[Singles, Singles]:
-    """Edges in |measurement − target|, and the von Mises mass between them.
+def _masses(reach: Floats, kappas: Floats, offsets: Floats, totals: Floats) -> Singles:
+    """The von Mises mass in each cell of |measurement − target|.
 
     The last cell goes on to the opposite of the target, and holds the mass that is left.
     """
     count, least = np.uint64(len(_MIDDLES)), np.float32(-18)
-    x = np.empty((*reach.shape, len(_EDGES) + 1), np.float32)
     masses = np.empty((*reach.shape, len(_EDGES)), np.float32)
     for trial, item in np.ndindex(reach.shape):
         end, rate = np.float32(reach[trial, item]), np.float32(-2 * kappas[trial, item])
@@ -73,10 +83,9 @@ def _cells(
             density = exp(max(rate * squared_sine(half - offset), least))
             density += exp(max(rate * squared_sine(half + offset), least))
             masses[trial, item, cell] = mass = density * _WIDTHS[cell] * scale
-            x[trial, item, cell] = _EDGES[cell] * end
             left -= mass
-        x[trial, item, -2], x[trial, item, -1], masses[trial, item, -1] = end, np.pi, left
-    return x, masses
+        masses[trial, item, -1] = left
+    return masses
 
 
 @cache
@@ -105,13 +114,13 @@ def absent(laws: Laws, observer: Observer) -> Floats:
     return _all_below(*laws, criteria if blur(observer) else criteria[:1], _NORMAL[strata])
 
 
-def largest(laws: Laws, observer: Observer, winner: Mask) -> Floats:
-    """Localization: the chance that the one item marked in each trial has the most evidence."""
+def largest(laws: Laws, observer: Observer, wanted: Mask) -> Floats:
+    """Localization: trials × items, the chance that each wanted one has the most evidence."""
     strata = _lattice(2 * laws.edges.shape[1] + 1)
     # With nothing else to average over, fewer of the winner's strata will do.
     own = strata[0] if blur(observer) else _FEWER
     noise = _GUMBEL[strata[1::2]] / observer.alpha
-    return _wins(*laws, winner.argmax(axis=1), own, _NORMAL[strata[2::2]], noise)
+    return _wins(*laws, wanted, own, _NORMAL[strata[2::2]], noise)
 
 
 @compiled(fastmath=True)
@@ -196,13 +205,13 @@ def _wins(
     edges: Singles,
     masses: Singles,
     spreads: Floats,
-    winners: Indices,
+    wanted: Mask,
     strata: Indices,
     normals: Floats,
     noise: Floats,
 ) -> Floats:
-    chances, levels = np.empty(len(edges)), np.empty(len(strata), np.float32)
-    for trial, winner in enumerate(winners):
+    chances, levels = np.zeros(wanted.shape), np.empty(len(strata), np.float32)
+    for trial, winner in np.argwhere(wanted):
         best = _strata(edges[trial, winner], masses[trial, winner])[strata]
         for point in range(len(best)):
             best[point] += spreads[trial, winner] * normals[winner, point] + noise[winner, point]
@@ -213,5 +222,5 @@ def _wins(
                     shift = spreads[trial, item] * normals[item, point] + noise[item, point]
                     levels[point] = best[point] - shift
                 product *= _cdf(edges[trial, item], masses[trial, item], levels)
-        chances[trial] = product.mean()
+        chances[trial, winner] = product.mean()
     return chances

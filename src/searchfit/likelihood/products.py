@@ -1,7 +1,8 @@
 """Compiled sums, over a table's columns, of products over a trial's items.
 
 An item's row is a spline in its distance from the target: four rows of the table from `first` on,
-weighted by `basis`. Complex rows hold their real parts, then their imaginary parts. Unsigned
+weighted by `basis`. Items with a mean precision of their own blend that table with the next three,
+weighted by `shares`. Complex rows hold their real parts, then their imaginary parts. Unsigned
 indices and flat tables let the inner loops compile to vector instructions.
 """
 
@@ -14,10 +15,14 @@ from numpy.typing import NDArray
 
 from searchfit.geometry import Floats
 from searchfit.likelihood.compiled import compiled
-from searchfit.likelihood.grids import Singles
+from searchfit.likelihood.grids import DISTANCES, Singles
 
 Indices = NDArray[np.uint32]
-Basis = tuple[float, float, float, float]
+Mask = NDArray[np.bool_]
+Four = tuple[float, float, float, float]
+Row = tuple[np.uint64, np.uint64, Four, np.uint64, Four]
+"""Where an item's row starts, the step to the next row and the spline's weights, and the step to
+the next table and the tables' weights. That step is 0 where nothing is blended."""
 
 LANES = 16
 
@@ -49,18 +54,44 @@ def aligned(size: int) -> Singles:
 
 
 @compiled()
-def _basis(basis: Singles, trial: int, item: int) -> Basis:
-    own = basis[trial, item]
+def _four(weights: Singles, trial: int, item: int) -> Four:
+    own = weights[trial, item]
     return own[0], own[1], own[2], own[3]
 
 
+@compiled()
+def _row(
+    tables: Singles, first: Indices, basis: Singles, shares: Singles | None, trial: int, item: int
+) -> Row:
+    width, spline = _index(tables.shape[2]), _four(basis, trial, item)
+    start = _index(first[trial, item]) * width
+    if shares is None:
+        return start, width, spline, _index(0), spline
+    return start, width, spline, width * _index(DISTANCES), _four(shares, trial, item)
+
+
 @compiled(fastmath=True)
-def _spline(table: Singles, at: np.uint64, width: np.uint64, basis: Basis) -> float:
+def _spline(flat: Singles, row: Row, column: np.uint64) -> float:
+    start, width, basis, _, _ = row
+    at = start + column
     return (
-        basis[0] * table[at]
-        + basis[1] * table[at + width]
-        + basis[2] * table[at + width + width]
-        + basis[3] * table[at + width + width + width]
+        basis[0] * flat[at]
+        + basis[1] * flat[at + width]
+        + basis[2] * flat[at + width + width]
+        + basis[3] * flat[at + width + width + width]
+    )
+
+
+@compiled(fastmath=True)
+def _value(flat: Singles, row: Row, column: np.uint64) -> float:
+    _, _, _, size, shares = row
+    if not size:
+        return _spline(flat, row, column)
+    return (
+        shares[0] * _spline(flat, row, column)
+        + shares[1] * _spline(flat, row, column + size)
+        + shares[2] * _spline(flat, row, column + size + size)
+        + shares[3] * _spline(flat, row, column + size + size + size)
     )
 
 
@@ -73,25 +104,29 @@ def _total(values: Singles) -> np.float32:
 
 
 @compiled(fastmath=True)
-def real_sums(table: Singles, weights: Singles, first: Indices, basis: Singles) -> Floats:
+def real_sums(
+    tables: Singles, weights: Singles, first: Indices, basis: Singles, shares: Singles | None
+) -> Floats:
     """Σ_c weights[c] Π_i row_i[c], for each trial."""
-    width, count, flat = _index(table.shape[1]), _index(len(weights)), table.reshape(-1)
+    count, flat = _index(len(weights)), tables.reshape(-1)
     sums, product = np.empty(len(first)), aligned(len(weights))
     for trial in range(len(first)):
         for column in range(count):
             product[column] = weights[column]
         for item in range(first.shape[1]):
-            at, spline = _index(first[trial, item]) * width, _basis(basis, trial, item)
+            row = _row(tables, first, basis, shares, trial, item)
             for column in range(count):
-                product[column] *= _spline(flat, at + column, width, spline)
+                product[column] *= _value(flat, row, column)
         sums[trial] = _total(product)
     return sums
 
 
 @compiled(fastmath=True)
-def complex_sums(table: Singles, weights: Singles, first: Indices, basis: Singles) -> Floats:
+def complex_sums(
+    tables: Singles, weights: Singles, first: Indices, basis: Singles, shares: Singles | None
+) -> Floats:
     """Re Σ_c weights[c] Π_i row_i[c], for each trial. The columns come in whole runs of `LANES`."""
-    width, half, flat = _index(table.shape[1]), _index(table.shape[1] // 2), table.reshape(-1)
+    half, flat = _index(tables.shape[2] // 2), tables.reshape(-1)
     sums, lanes = np.empty(len(first)), _index(LANES)
     real, imag, totals = register(), register(), aligned(len(first) * LANES)
     totals[:] = 0
@@ -101,10 +136,10 @@ def complex_sums(table: Singles, weights: Singles, first: Indices, basis: Single
             for lane in range(lanes):
                 real[lane], imag[lane] = weights[start + lane], weights[half + start + lane]
             for item in range(first.shape[1]):
-                at, spline = _index(first[trial, item]) * width + start, _basis(basis, trial, item)
+                row = _row(tables, first, basis, shares, trial, item)
                 for lane in range(lanes):
-                    x = _spline(flat, at + lane, width, spline)
-                    y = _spline(flat, at + half + lane, width, spline)
+                    x = _value(flat, row, start + lane)
+                    y = _value(flat, row, half + start + lane)
                     u, v = real[lane], imag[lane]
                     real[lane], imag[lane] = u * x - v * y, u * y + v * x
             for lane in range(lanes):
@@ -119,25 +154,40 @@ def complex_sums(table: Singles, weights: Singles, first: Indices, basis: Single
 
 
 @compiled(fastmath=True)
-def blended_rows(
-    tables: Singles, first: Indices, basis: Singles, lowest: Indices, shares: Singles
-) -> Singles:
-    """A row for each item, blended from four tables on from its `lowest`, and three spare rows."""
-    width, size, flat = _index(tables.shape[2]), _index(tables[0].size), tables.reshape(-1)
-    trials, items = first.shape
-    rows = aligned((first.size + 3) * tables.shape[2])
-    rows[first.size * tables.shape[2] :] = 0
-    for trial in range(trials):
+def winning_sums(
+    tables: Singles, wanted: Mask, first: Indices, basis: Singles, shares: Singles | None
+) -> Floats:
+    """Trials × items: Σ_c dF_r[c] Π_{i≠r} F_i[c] for each wanted item r, whose row is its CDF F."""
+    count, flat, items = _index(tables.shape[2]), tables.reshape(-1), first.shape[1]
+    stride, least = count + _index(LANES), np.float32(1e-9)
+    sums, product = np.zeros(first.shape), aligned(tables.shape[2])
+    cdfs = aligned(items * (tables.shape[2] + LANES) + LANES)
+    one, two, three = _index(1), _index(2), _index(3)
+    for trial in range(len(first)):
+        for column in range(count):
+            product[column] = 1
         for item in range(items):
-            spline, share = _basis(basis, trial, item), _basis(shares, trial, item)
-            top = _index(lowest[trial, item]) * size + _index(first[trial, item]) * width
-            out = _index(trial * items + item) * width
-            for column in range(width):
-                at = top + column
-                rows[out + column] = (
-                    share[0] * _spline(flat, at, width, spline)
-                    + share[1] * _spline(flat, at + size, width, spline)
-                    + share[2] * _spline(flat, at + size + size, width, spline)
-                    + share[3] * _spline(flat, at + size + size + size, width, spline)
-                )
-    return rows.reshape(-1, tables.shape[2])
+            row = _row(tables, first, basis, shares, trial, item)
+            start = _index(item) * stride + _index(LANES)
+            for column in range(count):
+                cdfs[start + column] = cdf = max(_value(flat, row, column), least)
+                product[column] *= cdf
+            for pad in range(three):
+                cdfs[start - one - pad] = cdfs[start]
+                cdfs[start + count + pad] = cdfs[start + count - one]
+        for item in range(items):
+            if wanted[trial, item]:
+                start = _index(item) * stride + _index(LANES)
+                top = cdfs[start + count - one]
+                total = (np.float32(1) - top) * np.divide(product[count - one], top)
+                for column in range(count):
+                    # Sixth-order central differences.
+                    at = start + column
+                    increment = (
+                        np.float32(3 / 4) * (cdfs[at + one] - cdfs[at - one])
+                        - np.float32(3 / 20) * (cdfs[at + two] - cdfs[at - two])
+                        + np.float32(1 / 60) * (cdfs[at + three] - cdfs[at - three])
+                    )
+                    total += increment * np.divide(product[column], cdfs[at])
+                sums[trial, item] = total
+    return sums

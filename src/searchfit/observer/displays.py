@@ -1,7 +1,9 @@
 """Trials sorted into groups that one observer treats alike."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -34,9 +36,25 @@ class Displays:
     ring_size: int = 0
     """The highest slot that the experiment fills."""
 
+    @cached_property
+    def offered(self) -> NDArray[np.bool_]:
+        """Trials × slots of the ring: whether the observer compares an item there."""
+        offered = np.zeros((len(self.slots), self.ring_size), bool)
+        np.put_along_axis(offered, self.slots - 1, True, axis=1)
+        return offered
+
     def precision_loss(self, beta: float) -> Floats:
         """How far each item's log mean precision lies below that of a cardinal one."""
         return 2 * np.log1p(beta * self.obliqueness)
+
+    def reordered(self, order: Integers) -> "Displays":
+        """The same, with each trial's items in this order."""
+
+        def moved(values: Any) -> Any:
+            return np.take_along_axis(values, order, axis=1)
+
+        slots, offsets, obliqueness = map(moved, (self.slots, self.offsets, self.obliqueness))
+        return replace(self, slots=slots, offsets=offsets, obliqueness=obliqueness)
 
 
 def group_displays(trials: pd.DataFrame) -> list[Displays]:

@@ -22,7 +22,9 @@ def evidence(x: Floats, kappa: Floats | float, distractor_kappa: float = 0.0) ->
     cosine = np.cos(x)
     if distractor_kappa == 0:
         return kappa * cosine - log_i0(kappa)
-    resultant = np.hypot(kappa * cosine + distractor_kappa, kappa * np.sin(x))
+    resultant = np.sqrt(
+        (kappa - distractor_kappa) ** 2 + 2 * kappa * distractor_kappa * (1 + cosine)
+    )
     return kappa * cosine + (log_i0(distractor_kappa) - log_i0(resultant))
 
 

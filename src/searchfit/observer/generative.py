@@ -17,7 +17,7 @@ from searchfit.observer.model import Model
 from searchfit.observer.parameters import Params
 from searchfit.observer.parts import Observer
 from searchfit.observer.precision import concentration
-from searchfit.observer.slips import landing_probabilities
+from searchfit.observer.slips import slip_probabilities
 from searchfit.trials.table import check_trials
 
 _MEASUREMENTS_AT_ONCE = 1_000_000
@@ -60,9 +60,10 @@ def _localize(
     chosen = d.argmax(axis=2)
     if not any(observer.swap_rates):
         return chosen
-    landing = landing_probabilities(observer, displays).cumsum(axis=2)[..., :-1]
-    passed = landing[np.arange(d.shape[1]), chosen] < rng.random((*chosen.shape, 1))
-    return passed.sum(axis=2)
+    trial, slots = np.arange(d.shape[1]), displays.slots - 1
+    slips = slip_probabilities(observer, displays.ring_size)[slots[trial, chosen][..., None], slots]
+    passed = (slips.cumsum(axis=2) < rng.random((*chosen.shape, 1))).sum(axis=2)
+    return np.where(passed < d.shape[2], passed, chosen)
 
 
 class Simulator:
