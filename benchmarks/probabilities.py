@@ -1,11 +1,12 @@
 """Response probabilities against plain simulation, anywhere in the default bounds.
 
-    python benchmarks/probabilities.py [--cases 200] [--draws 200000] [--at-caps] [MODEL ...]
+    python benchmarks/probabilities.py [--cases 200] [--at-caps] [--family | MODEL ...]
 
-Each case has a random task, set size from 1 to 16 and parameters. `--at-caps` seeks the hardest:
-little noise, nearly equal precision, and a criterion next to the cap on the target's evidence.
-`beyond_noise` is the error less three standard errors of the simulation. It exits with 1 if that
-passes 0.005.
+Each case has a random task, set size from 1 to 16 and parameters. `--family` also draws the model
+and the distractors' concentration. `--at-caps` seeks the hardest: little noise, nearly equal
+precision, distractors next to the target, and a criterion next to the cap on the target's evidence.
+`beyond_noise` is the error less three standard errors of the simulation. It prints the ten worst
+cases, and exits with 1 if that passes 0.005 in any.
 """
 
 import argparse
@@ -13,9 +14,11 @@ import sys
 
 import numpy as np
 import pandas as pd
-from scipy.special import i0e
+from clustering import clustered
+from likelihood import FAMILY
 
 import searchfit as sf
+from searchfit.observer.evidence import evidence
 from searchfit.observer.generative import response_frequencies
 from searchfit.observer.model import TASKS, Model
 from searchfit.observer.precision import concentration
@@ -25,7 +28,9 @@ from searchfit.simulated import SimulationSettings, simulate_study
 def at_the_cap(params: dict[str, float], trials: pd.DataFrame, rng: np.random.Generator) -> dict:
     size, target = trials["set_size"].item(), np.radians(trials["target_deg"].item())
     mean = params[f"J{size}"] / (1 + params.get("beta", 0) * abs(np.sin(2 * target))) ** 2
-    ratio = np.exp(rng.normal(0, 0.02)) / i0e(concentration(mean))
+    ratio = np.exp(
+        rng.normal(0, 0.02) + evidence(0, concentration(mean), trials["distractor_kappa"].item())
+    )
     alpha = 10 ** rng.uniform(1, 3)
     hardest = {
         "p_present": size / (size + ratio),
@@ -36,9 +41,12 @@ def at_the_cap(params: dict[str, float], trials: pd.DataFrame, rng: np.random.Ge
     return {name: hardest.get(name, value) for name, value in params.items()}
 
 
-def case(name: str, draws: int, at_caps: bool, seed: int) -> dict:
+def case(name: str | None, draws: int, at_caps: bool, seed: int) -> dict:
     rng = np.random.default_rng(seed)
     task, size = TASKS[rng.integers(2)], int(rng.integers(1, 17))
+    kappa = 0.0
+    if name is None:
+        name, kappa = rng.choice(FAMILY), rng.choice([0, 0, 1.5, 4, 30])
     model = Model.parse(name).for_task(task)
     design = SimulationSettings(
         seed=seed,
@@ -47,8 +55,10 @@ def case(name: str, draws: int, at_caps: bool, seed: int) -> dict:
         tasks=[task],
         set_sizes=[size],
         trials_per_set_size=1,
+        # A display whose angles are all small would be taken for radians.
+        target_deg=rng.uniform(10, 90),
     )
-    trials = simulate_study(design)[0]
+    trials = clustered(simulate_study(design)[0], kappa, rng).assign(distractor_kappa=kappa)
     params = {
         each.name: np.exp(rng.uniform(*np.log([each.low, each.high])))
         if each.scale == "log"
@@ -57,10 +67,12 @@ def case(name: str, draws: int, at_caps: bool, seed: int) -> dict:
     }
     if at_caps:
         params = at_the_cap(params, trials, rng)
+        trials = clustered(trials, params[f"J{size}"] * 10 ** rng.uniform(-2, 1), rng)
     exact = sf.Likelihood(trials, model).response_probabilities(params)
     error = np.abs(exact - response_frequencies(trials, model, params, draws=draws, seed=seed))
     beyond = (error - 3 * np.sqrt(exact * (1 - exact) / draws)).max()
-    return {"model": name, "task": task, "error": error.max(), "beyond_noise": beyond}
+    labels = {"model": model.name, "task": task, "set_size": size, "kappa": kappa, "seed": seed}
+    return {**labels, "error": error.max(), "beyond_noise": beyond}
 
 
 if __name__ == "__main__":
@@ -69,11 +81,12 @@ if __name__ == "__main__":
     parser.add_argument("--cases", type=int, default=200)
     parser.add_argument("--draws", type=int, default=200_000)
     parser.add_argument("--at-caps", action="store_true")
+    parser.add_argument("--family", action="store_true")
     arguments = parser.parse_args()
-    models = arguments.models
+    models = [None] if arguments.family else arguments.models
     table = pd.DataFrame(
         case(models[seed % len(models)], arguments.draws, arguments.at_caps, seed)
         for seed in range(arguments.cases)
     )
-    print(table.groupby(["model", "task"]).agg(["count", "max"]).round(4))
+    print(table.nlargest(10, "error").round(4).to_string(index=False))
     sys.exit(int(table["beyond_noise"].max() > 0.005))
