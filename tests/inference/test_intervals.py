@@ -83,3 +83,9 @@ def test_other_trials_and_percentages_are_refused(study):
             sf.intervals(other, fit)
     with pytest.raises(sf.InputError, match="level is 95"):
         sf.intervals(trials, fit, 95)
+
+
+def test_a_fit_with_nothing_free_has_no_intervals(study):
+    trials = study("detection", 20)
+    fit = sf.fit(trials, "optimal", fixed={"J": 5, "tau": 3, "p_present": 0.5})
+    assert sf.intervals(trials, fit).empty

@@ -107,8 +107,7 @@ class Search:
         for onward in (axes[here + 1 :], axes[:here][::-1]):
             point = origin
             for axis in onward:
-                margin = min((axis.high - axis.low) / 3, 0.01)
-                entry = min(max(point[index], axis.low + margin), axis.high - margin)
+                entry = axis.inside(point[index])
                 point = self._climb(moved(point, index, entry))
                 for restart in restarts:
                     self._try(moved(restart, index, entry))

@@ -41,6 +41,11 @@ class Axis:
     def nearest(self, value: float) -> float:
         return min(max(value, self.low), self.high)
 
+    def inside(self, value: float, margin: float = 0.01) -> float:
+        """The nearest value that is clear of both ends, by at most a third of the range."""
+        margin = min((self.high - self.low) / 3, margin)
+        return min(max(value, self.low + margin), self.high - margin)
+
     @property
     def limits(self) -> tuple[float, float]:
         return self.coordinate(self.low), self.coordinate(self.high)

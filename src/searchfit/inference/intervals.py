@@ -62,7 +62,7 @@ class _Region:
         self.floor = surface(best) - drop
         self.best = best
         # One-sided differences lose their way along a narrow ridge.
-        self._narrow = min(self._width(best, index) for index in range(len(best))) < _NARROW
+        self._narrow = any(self._width(best, index) < _NARROW for index in range(len(best)))
 
     def extremes(self, peaks: Iterable[Point]) -> list[Point]:
         """The region's farthest points in both directions of every parameter."""
@@ -99,8 +99,7 @@ class _Region:
         values = list(point)
         for index, axis in enumerate(self.surface.axes_around(point)):
             if self.surface.parameters[index].steps:
-                margin = min((axis.high - axis.low) / 3, reach)
-                values[index] = min(max(point[index], axis.low + margin), axis.high - margin)
+                values[index] = axis.inside(point[index], reach)
         return tuple(values)
 
     def _extended(self, end: Point, seed: Point, index: int, sign: int) -> Point:
