@@ -86,6 +86,13 @@ def test_bounds_hold_and_are_reported(located):
     assert "on a bound" in repr(fit)
 
 
+def test_the_precision_of_a_lone_item_is_no_parameter_of_localization(displays):
+    trials = sf.simulate(displays("localization", [1, 2, 5], 40), "optimal", TRUTH, seed=1)
+    fit, without = (sf.fit(each, "optimal") for each in (trials, trials.query("set_size > 1")))
+    assert list(fit.bounds) == ["J2", "J5", "tau"]
+    assert fit.aic == pytest.approx(without.aic, abs=0.1)
+
+
 def test_a_fixed_parameter_does_not_count(located):
     fit = sf.fit(located, "optimal", fixed={"tau": 8.0})
     assert (fit.params["tau"], fit.fixed, fit.n_params) == (8.0, ("tau",), 2)

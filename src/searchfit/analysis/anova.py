@@ -8,7 +8,6 @@ import pandas as pd
 from scipy.linalg import helmert
 from scipy.special import fdtrc
 
-from searchfit.analysis.estimated import estimates_only
 from searchfit.analysis.keys import DATASET
 from searchfit.analysis.left_out import LeftOut
 from searchfit.analysis.parameters import fitted_parameters
@@ -39,7 +38,7 @@ def precision_by_set_size(fits: pd.DataFrame) -> pd.DataFrame:
     """The input of `anovas` for the log mean precisions, in models that fit one per set size."""
     rows = [
         (experiment, task, condition, model, "log_J", subject, each.set_size, np.log(value))
-        for (model, task), own in estimates_only(fits).groupby(["model", "task"], sort=False)
+        for (model, task), own in fits.groupby(["model", "task"], sort=False)
         for each in fitted_parameters(own)
         if each.family == "J" and each.set_size
         for experiment, subject, condition, value in own[[*DATASET, each.name]].dropna().to_numpy()

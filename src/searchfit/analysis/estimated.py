@@ -13,19 +13,11 @@ def declared_parameters(model: str) -> tuple[Parameter, ...]:
     return Model.parse(model).parameters(range(1, MAX_SET_SIZE + 1), TASKS)
 
 
-def estimates_only(fits: pd.DataFrame, fixed: Collection[str] = ()) -> pd.DataFrame:
-    """The table, with blanks for the parameters or families in `fixed` and for arbitrary values.
-
-    A lone item is localized whatever its precision, so a search leaves that where it began.
-    """
+def estimates_only(fits: pd.DataFrame, fixed: Collection[str]) -> pd.DataFrame:
+    """The table, with blanks for the parameters or families in `fixed`."""
     fits = fits.copy()
     for model in fits["model"].unique():
-        own = fits["model"] == model
         for each in declared_parameters(model):
-            if each.name not in fits:
-                continue
-            if each.name in fixed or each.family in fixed:
-                fits[each.name] = fits[each.name].mask(own)
-            elif (each.family, each.set_size) == ("J", 1):
-                fits[each.name] = fits[each.name].mask(own & (fits["task"] == "localization"))
+            if each.name in fits and (each.name in fixed or each.family in fixed):
+                fits[each.name] = fits[each.name].mask(fits["model"] == model)
     return fits

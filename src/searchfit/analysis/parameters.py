@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from scipy.stats import ttest_rel
 
-from searchfit.analysis.estimated import estimates_only
 from searchfit.analysis.keys import DATASET
 from searchfit.analysis.left_out import LeftOut
 from searchfit.observer.model import TASKS, Model
@@ -77,7 +76,7 @@ def recovery(fits: pd.DataFrame, truth: pd.DataFrame) -> pd.DataFrame:
     keys = [*DATASET, "model"]
     rows = []
     truth = truth.set_index(keys).add_prefix("true_").reset_index()
-    paired = estimates_only(fits).merge(truth, on=keys)
+    paired = fits.merge(truth, on=keys)
     for (model, task), own in paired.groupby(["model", "task"]):
         for parameter in fitted_parameters(own):
             name = parameter.name

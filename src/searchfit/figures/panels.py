@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from searchfit.analysis.estimated import declared_parameters, estimates_only
+from searchfit.analysis.estimated import declared_parameters
 from searchfit.analysis.keys import CASE, FIT
 from searchfit.figures import names
 from searchfit.figures.axes import (
@@ -161,7 +161,7 @@ def estimates(fits: pd.DataFrame, name: str) -> pd.DataFrame:
             value=own[parameter.name].astype(float),
             at_bound=[parameter.name in str(cell).split() for cell in own["at_bound"]],
         )
-        for model, own in estimates_only(fits).groupby("model", sort=False)
+        for model, own in fits.groupby("model", sort=False)
         for parameter in declared_parameters(str(model))
         if name in (parameter.name, parameter.family) and parameter.name in own
     ]

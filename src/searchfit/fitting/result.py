@@ -86,7 +86,7 @@ class Fit:
         notes = dict.fromkeys(self.fixed, "  (fixed)") | dict.fromkeys(
             self.at_bound, "  (on a bound)"
         )
-        width = max(map(len, self.params))
+        width = max(map(len, self.params), default=0)
         return "\n".join(
             [
                 f"{self.model}, {self.task}: {', '.join([*who, f'{self.n_trials} trials'])}",

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from searchfit.analysis.estimated import estimates_only
 from searchfit.analysis.keys import CASE
 from searchfit.analysis.limits import SMALLEST_VARIED_SET
 from searchfit.figures import names
@@ -310,7 +309,6 @@ def recovery(results: Results) -> Table:
 
 
 def subject_fits(results: Results, fits: pd.DataFrame) -> Table:
-    fits = estimates_only(fits)
     columns = _estimated(results, fits)
 
     def line(row: Row) -> Line:

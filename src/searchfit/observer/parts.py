@@ -71,15 +71,17 @@ def _mean_precision(name: str, set_size: int | None = None) -> Parameter:
 
 
 class PrecisionBySetSize(Part):
-    """A free mean precision at each set size."""
+    """A free mean precision at each set size. A lone item is localized whatever it is."""
 
     name = "precision"
 
     def parameters(self, set_sizes: Collection[int], tasks: Collection[str]) -> list[Parameter]:
-        return [_mean_precision(f"J{size}", size) for size in sorted(set_sizes)]
+        telling = [size for size in sorted(set_sizes) if size > 1 or "detection" in tasks]
+        return [_mean_precision(f"J{size}", size) for size in telling]
 
     def apply(self, observer: Observer, params: Params) -> None:
-        observer.mean_precision = params[f"J{observer.set_size}"]
+        lone = observer.set_size == 1 and observer.task == "localization"
+        observer.mean_precision = 1.0 if lone else params[f"J{observer.set_size}"]
 
     def imitate(self, observers: Collection[Observer]) -> dict[str, float]:
         return {f"J{each.set_size}": each.mean_precision for each in observers}
