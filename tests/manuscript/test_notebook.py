@@ -18,7 +18,7 @@ def run(folder, settings, check):
     NotebookClient(notebook, timeout=None, resources={"metadata": {"path": folder}}).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert [output for output in outputs if output.get("name") == "stderr"] == []
-    assert sum("image/png" in output.get("data", {}) for output in outputs) == 2
+    assert sum("image/png" in output.get("data", {}) for output in outputs) == 3
     return "".join(output.get("text", "") for output in outputs)
 
 
