@@ -1,6 +1,6 @@
 """Response probabilities against plain simulation, anywhere in the default bounds.
 
-    python benchmarks/probabilities.py [--cases 200] [--at-caps] [--family | MODEL ...]
+    python benchmarks/probabilities.py [--cases 200] [--seed 0] [--at-caps] [--family | MODEL ...]
 
 Each case has a random task, set size from 1 to 16 and parameters. `--family` also draws the model
 and the distractors' concentration. `--at-caps` seeks the hardest: little noise, nearly equal
@@ -79,6 +79,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="*", default=["optimal", "optimal+noise"])
     parser.add_argument("--cases", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--draws", type=int, default=200_000)
     parser.add_argument("--at-caps", action="store_true")
     parser.add_argument("--family", action="store_true")
@@ -86,7 +87,7 @@ if __name__ == "__main__":
     models = [None] if arguments.family else arguments.models
     table = pd.DataFrame(
         case(models[seed % len(models)], arguments.draws, arguments.at_caps, seed)
-        for seed in range(arguments.cases)
+        for seed in range(arguments.seed, arguments.seed + arguments.cases)
     )
     print(table.nlargest(10, "error").round(4).to_string(index=False))
     sys.exit(int(table["beyond_noise"].max() > 0.005))
