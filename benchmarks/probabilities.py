@@ -2,7 +2,7 @@
 
     python benchmarks/probabilities.py [--cases 200] [--seed 0] [--at-caps] [--family | MODEL ...]
 
-Each case has a random task, set size from 1 to 16 and parameters. `--family` also draws the model
+Each case has a random task, set size up to 16 and parameters. `--family` also draws the model
 and the distractors' concentration. `--at-caps` seeks the hardest: little noise, nearly equal
 precision, distractors next to the target, and a criterion next to the cap on the target's evidence.
 `beyond_noise` is the error less three standard errors of the simulation. It prints the ten worst
@@ -43,7 +43,8 @@ def at_the_cap(params: dict[str, float], trials: pd.DataFrame, rng: np.random.Ge
 
 def case(name: str | None, draws: int, at_caps: bool, seed: int) -> dict:
     rng = np.random.default_rng(seed)
-    task, size = TASKS[rng.integers(2)], int(rng.integers(1, 17))
+    task = TASKS[rng.integers(2)]
+    size = int(rng.integers(1 if task == "detection" else 2, 17))
     kappa = 0.0
     if name is None:
         name, kappa = rng.choice(FAMILY), rng.choice([0, 0, 1.5, 4, 30])
