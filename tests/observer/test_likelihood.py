@@ -157,6 +157,13 @@ def test_a_product_over_many_like_items_does_not_multiply_errors(model, params):
     assert_matches_simulation(shown, model, params)
 
 
+@pytest.mark.parametrize("params", [{"J12": 0.08, "beta": 1.6}, {"J12": 0.2, "beta": 2.3}])
+def test_the_little_evidence_among_crowded_distractors_is_resolved(displays, params):
+    shown = displays("localization", [12], 3, kappa=30.0)
+    params = params | {"alpha_localization": 300.0}
+    assert_matches_simulation(shown, "optimal+equal+oblique+noise", params)
+
+
 def test_items_without_precision_share_their_ties(displays):
     blind = probabilities(displays("localization", [6], 5), "optimal", {"J6": 0.01, "tau": 1000})
     np.testing.assert_allclose(blind[:, 1:], 1 / 6, atol=5e-4)

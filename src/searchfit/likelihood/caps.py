@@ -63,11 +63,14 @@ def _spoilt(items: Items, observer: Observer) -> Iterator[tuple[Integers, Floats
     losses = items.by_nearness.precision_loss(observer.beta)
     sampled = _SAMPLED * max(2 * math.log1p(observer.beta), _LEAST_SPAN)
     means = observer.mean_precision * np.exp(-sampled)
-    kappas = concentration(means)
+    extremes, sharp = scorer(_ON_AND_OPPOSITE, concentration(means)), _SHARP[observer.task]
+    if observer.task == "localization":
+        # The cells are finer where there is little evidence.
+        sharp *= math.sqrt(min(max(2 * extremes[0, 0], 1e-6), 1))
     ends, spreads, sharpness = _item_ends(
-        *(losses / sampled[1], scorer(_ON_AND_OPPOSITE, kappas)),
+        *(losses / sampled[1], extremes),
         *(np.sqrt(observer.precision_scale / means), sampled[1], NOISE_SPREAD / observer.alpha),
-        _SHARP[observer.task],
+        sharp,
     )
     if observer.task == "localization":
         shares = _near_a_rival(ends, sharpness, offsets)

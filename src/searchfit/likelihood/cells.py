@@ -11,7 +11,6 @@ from searchfit.likelihood.grids import Singles
 from searchfit.observer.evidence import Scorer
 from searchfit.observer.precision import LEAST_LOG_KAPPA
 
-_ZERO_CELL = 0.002
 # Far below zero the cells are wide, so neighbours share evidence in a way that keeps its mean.
 _SHARED_BELOW = -6
 
@@ -28,12 +27,13 @@ def cells(fine: bool) -> Cells:
     """Fine cells tell apart the caps on the evidence of items that differ a little in precision."""
     below = [0, 0.3, 1, 6, 50, 4e3, 4e5], [0.004, 0.06, 0.1, 0.55, 11, 1e3, 3e5]
     above = [0, 0.2, 4, 7], [0.007, 0.06, 0.07, 0.25]
+    zero = 0.0002 if fine else 0.002
     if fine:
-        below = below[0], [0.001, 0.03, *below[1][2:]]
+        below = below[0], [0.0003, 0.03, *below[1][2:]]
         above = [0, 0.06, 0.5, 4.5, 7], [0.0003, 0.008, 0.018, 0.025, 0.25]
     edges = np.append(
-        grids.spaced(grids.LEAST_EVIDENCE, -_ZERO_CELL, lambda d: np.interp(-d, *below)),
-        grids.spaced(_ZERO_CELL, grids.MOST_EVIDENCE, lambda d: np.interp(d, *above)),
+        grids.spaced(grids.LEAST_EVIDENCE, -zero, lambda d: np.interp(-d, *below)),
+        grids.spaced(zero, grids.MOST_EVIDENCE, lambda d: np.interp(d, *above)),
     )
     widths = np.diff(edges)
     centres = edges[1:] - widths / 2
@@ -61,7 +61,9 @@ def with_zero_cell_split(cdf: Singles, fine: bool, shapes: Floats) -> Singles:
     lies within |d|, down to the least precision that an item can have.
     """
     zero = int(np.abs(cells(fine).centres).argmin())
-    depths = (LEAST_LOG_KAPPA - np.log(_ZERO_CELL)) * np.linspace(0, 1, 9)[1:] ** 2
+    depths = (LEAST_LOG_KAPPA - np.log(cells(fine).widths[zero] / 2)) * np.linspace(0, 1, 9)[
+        1:
+    ] ** 2
     within = np.exp(2 * np.outer(shapes, depths)) / 2
     shares = np.hstack([0.5 - within, 0.5 + within[:, ::-1]]).astype(np.float32)[:, None]
     low, high = cdf[..., zero - 1, None], cdf[..., zero, None]

@@ -54,7 +54,8 @@ def masses_below(observer: Observer, scorer: Scorer, edges: Floats) -> Singles:
     t, weights = np.zeros(1), np.ones(1)
     if observer.precision_scale:
         shape = observer.mean_precision / observer.precision_scale
-        t = np.linspace(-4.2, 3.8, 21) / math.sqrt(shape)
+        # A product over many items multiplies the error of this quadrature.
+        t = np.linspace(-4.2, 3.8, max(21, 4 * observer.set_size)) / math.sqrt(shape)
         weights = np.exp(shape * (t - np.expm1(t)))
     binned = np.zeros((len(edges), DISTANCES), np.float32)
     kappas = concentration(observer.mean_precision * np.exp(t))
