@@ -52,6 +52,8 @@ def _among_four(positions: Floats) -> tuple[Indices, Singles]:
 class Items:
     def __init__(self, displays: Displays) -> None:
         self.displays = displays
+        self.crowded = displays.distractor_kappa > 2
+        """Whether distractors crowd round the target, which leaves all items little evidence."""
         self._first, self._basis = grids.spline_basis(np.abs(displays.offsets))
 
     @cached_property

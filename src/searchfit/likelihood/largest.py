@@ -1,6 +1,7 @@
 """Detection by the largest evidence: P(absent) is Π_i F_i at the noisy criterion."""
 
 import math
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -89,7 +90,10 @@ def _pooling(
 
 def absent(items: Items, observer: Observer) -> Floats:
     """The probability of answering "absent", per trial."""
-    scorer, blend = items.scorer(observer), items.blend(observer)
+    # Noise blurs only the product of the items' CDFs, so many like items need close tables.
+    many = items.crowded or observer.set_size > 6
+    blend = items.blend(replace(observer, alpha=math.inf) if many else observer)
+    scorer = items.scorer(observer)
     if _too_sharp_for_tables(observer, scorer):
         reach = max(_NOISE_REACH / observer.alpha, 1e-9)
         nodes = observer.criterion + reach * np.linspace(-1, 1, 129 if reach > 1e-9 else 2)

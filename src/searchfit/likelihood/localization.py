@@ -197,9 +197,7 @@ class Localization:
         unlike, noisy = observer.beta > 0, math.isfinite(observer.alpha)
         # Below a precision of 1, the cap moves less with precision.
         sharp = blur(observer) * min(observer.mean_precision, 1) ** 0.5 < 0.15
-        # Distractors that crowd round the target leave all items little evidence.
-        crowded = self._items.displays.distractor_kappa > 2
-        fine = ((unlike and sharp) or crowded) and observer.evidence is not nearness
+        fine = ((unlike and sharp) or self._items.crowded) and observer.evidence is not nearness
         cdf = cdf_table(fine, self._items.scorer(observer)).amplitudes(blend.means, scale)
         if unlike and scale and not noisy:
             cdf = with_zero_cell_split(cdf, fine, blend.means / scale)

@@ -26,7 +26,7 @@ _NORMAL, _LOGISTIC, _GUMBEL = ndtri(_UNIFORM), logit(_UNIFORM), -np.log(-np.log(
 # Every fourth stratum, by turns just before and just after the middle of its four.
 _FEWER = (4 * np.arange(_POINTS // 4) + np.resize([1, 2], _POINTS // 4)).astype(np.uint32)
 # How much three variables together matter to the lattice, beside two.
-_WEIGHT = 0.3
+_WEIGHT = 0.05
 # Shares of the measurements' range. They crowd at both ends, where evidence levels off.
 _EDGES = np.sin(np.linspace(0, np.pi / 2, 65, dtype=np.float32)) ** 2
 _MIDDLES, _WIDTHS = (_EDGES[1:] + _EDGES[:-1]) / 2, np.diff(_EDGES)
