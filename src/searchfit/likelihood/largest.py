@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from scipy.special import expit
@@ -53,7 +53,7 @@ def _nodes(fine: bool) -> Floats:
     return grids.spaced(grids.LEAST_EVIDENCE, grids.MOST_EVIDENCE, step)
 
 
-@cache
+@lru_cache(maxsize=48)
 def _cdf_table(fine: bool, first: int, count: int, scorer: Scorer) -> tables.ItemTable:
     edges = _nodes(fine)[first : first + count]
     return tables.ItemTable(lambda d: tables.below(edges, d), scorer)
