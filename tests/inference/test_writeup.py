@@ -43,7 +43,7 @@ def text(paragraphs):
     [
         (4, "Yes. The model optimal beats max_d (Δ = 32 [32, 32]).", "ahead of a heuristic"),
         (-4, "No. The model max_d beats optimal (Δ = 32 [32, 32]).", "behind a heuristic"),
-        (SCATTER, "The data do not decide.", "not clearly ahead of or behind a heuristic"),
+        (SCATTER, "The data do not decide.", "indistinguishable from the heuristics"),
     ],
 )
 def test_the_answer_on_the_rule_falls_either_way(heuristic, answer, headline):

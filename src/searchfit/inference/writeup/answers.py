@@ -18,7 +18,7 @@ _STANDINGS = {
     (True, False): "ahead of a heuristic",
     (False, True): "behind a heuristic",
     (True, True): "ahead of one heuristic but behind another",
-    (False, False): "not clearly ahead of or behind a heuristic",
+    (False, False): "indistinguishable from the heuristics",
 }
 
 
