@@ -164,8 +164,10 @@ def test_the_little_evidence_among_crowded_distractors_is_resolved(displays, par
     assert_matches_simulation(shown, "optimal+equal+oblique+noise", params)
 
 
-def test_items_without_precision_share_their_ties(displays):
-    blind = probabilities(displays("localization", [6], 5), "optimal", {"J6": 0.01, "tau": 1000})
+@pytest.mark.parametrize(("parts", "own"), [("", {}), ("+noise", {"alpha_localization": 1e5})])
+def test_items_without_precision_share_their_ties(displays, parts, own):
+    params = {"J6": 0.01, "tau": 1000} | own
+    blind = probabilities(displays("localization", [6], 5), f"optimal{parts}", params)
     np.testing.assert_allclose(blind[:, 1:], 1 / 6, atol=5e-4)
 
 

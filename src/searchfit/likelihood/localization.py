@@ -133,6 +133,8 @@ def _noise_operator(
     It takes the table to CDFs of evidence plus Gumbel noise, at their quantiles. A softmax choice
     is the item for which that sum is the largest.
     """
+    # Less noise is lost in the cells' own width, and would leave the nodes no room.
+    alpha = min(alpha, 4 / widths.min())
     holding, fractions = _quantiles(target, logits)
     nodes = np.empty(len(logits), np.float32)
     for node, cell in enumerate(holding):
