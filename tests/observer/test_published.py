@@ -9,9 +9,13 @@ from searchfit.mihali_ma.importer import import_trials
 
 
 @pytest.fixture(scope="module")
-def cases(data_dir, reference_dir):
+def trials(data_dir):
     folder = data_dir / "mihali-ma-2020"
-    trials = import_trials(folder / "alldata_exp1.mat", folder / "alldata_exp2.mat")
+    return import_trials(folder / "alldata_exp1.mat", folder / "alldata_exp2.mat")
+
+
+@pytest.fixture(scope="module")
+def cases(trials, reference_dir):
     labels = ["experiment", "subject", "condition"]
     cells = trials.groupby(labels)
     reference = pd.read_csv(reference_dir / "log_likelihoods.csv", dtype=dict.fromkeys(labels, str))
@@ -37,6 +41,15 @@ def test_fits_are_no_worse_than_the_published_parameters(cases):
     for trials, row, params in cases[::19]:
         published = sf.Likelihood(trials, row["model"])(params)
         assert sf.fit(trials, row["model"]).log_likelihood > published - 0.05
+
+
+def test_the_search_follows_a_flat_ridge_to_its_top(trials):
+    own = trials.query(
+        "experiment == '1' and subject == '6' and condition == 'memory' and task == 'localization'"
+    )
+    held = [sf.fit(own, "optimal+noise", fixed={"alpha": alpha}) for alpha in (0.03, 2.5, 30)]
+    best = max(fit.log_likelihood for fit in held)
+    assert sf.fit(own, "optimal+noise").log_likelihood > best - 0.02
 
 
 def test_another_labs_published_means_follow_once_tau_is_capped(data_dir):

@@ -12,6 +12,8 @@ _TOLERANCE = 5e-4
 _FINAL_TOLERANCE = 1e-5
 # A peak this much higher is worth another look round.
 _GAIN = 0.02
+# Peaks this near in height, and this far apart in most coordinates, may lie on one ridge.
+_LEVEL, _FAR = 0.1, 1.5
 # A walk across steps turns back once it is this far below the best.
 _HOPELESS = 4.0
 # A start that is this share of the log-likelihood below the best is not worth a climb.
@@ -59,6 +61,8 @@ class Search:
                     self._try(point)
             for index in self._local * thorough:
                 self._try_other_peaks(index)
+        if thorough:
+            self._follow_ridge()
         self._climb(self.best, final=True)
 
     def _climb(self, start: Point, final: bool = False) -> Point:
@@ -120,6 +124,19 @@ class Search:
         for point in self._variants(origin, index):
             if axis.low < point[index] < axis.high and abs(point[index] / origin[index] - 1) > 0.1:
                 self._try(point)
+
+    def _follow_ridge(self) -> None:
+        """Climbs stall on a flat ridge, so go on from a distant peak that is nearly the best."""
+        axes = [whole_axis(each) for each in self.surface.parameters]
+
+        def is_far(point: Point) -> bool:
+            pairs = zip(axes, point, self.best, strict=True)
+            far = [abs(axis.coordinate(a) - axis.coordinate(b)) > _FAR for axis, a, b in pairs]
+            return sum(far) > len(far) / 2
+
+        rival = max(filter(is_far, self._peaks.values()), key=self.surface, default=None)
+        if rival and self.surface(rival) > self.height - _LEVEL:
+            self._climb(rival, final=True)
 
     def _try_other_peaks(self, index: int) -> None:
         """Climb from any second peak along one parameter."""
