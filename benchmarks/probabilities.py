@@ -28,9 +28,8 @@ from searchfit.simulated import SimulationSettings, simulate_study
 def at_the_cap(params: dict[str, float], trials: pd.DataFrame, rng: np.random.Generator) -> dict:
     size, target = trials["set_size"].item(), np.radians(trials["target_deg"].item())
     mean = params[f"J{size}"] / (1 + params.get("beta", 0) * abs(np.sin(2 * target))) ** 2
-    ratio = np.exp(
-        rng.normal(0, 0.02) + evidence(0, concentration(mean), trials["distractor_kappa"].item())
-    )
+    cap = evidence(0, concentration(mean), trials["distractor_kappa"].item())
+    ratio = np.exp(rng.normal(0, 0.02) + cap)
     alpha = 10 ** rng.uniform(1, 3)
     hardest = {
         "p_present": size / (size + ratio),

@@ -61,9 +61,8 @@ def with_zero_cell_split(cdf: Singles, fine: bool, shapes: Floats) -> Singles:
     lies within |d|, down to the least precision that an item can have.
     """
     zero = int(np.abs(cells(fine).centres).argmin())
-    depths = (LEAST_LOG_KAPPA - np.log(cells(fine).widths[zero] / 2)) * np.linspace(0, 1, 9)[
-        1:
-    ] ** 2
+    deepest = LEAST_LOG_KAPPA - np.log(cells(fine).widths[zero] / 2)
+    depths = deepest * np.linspace(0, 1, 9)[1:] ** 2
     within = np.exp(2 * np.outer(shapes, depths)) / 2
     shares = np.hstack([0.5 - within, 0.5 + within[:, ::-1]]).astype(np.float32)[:, None]
     low, high = cdf[..., zero - 1, None], cdf[..., zero, None]
