@@ -144,7 +144,7 @@ def _values(results: Results, measure: str) -> pd.DataFrame:
         each.name: each.set_size for each in parameters if each.family == "J" and each.set_size
     }
     fits = results.estimates(model=results.baseline).set_index(CASE)
-    fits = fits[list(sizes)].rename(columns=sizes)
+    fits = fits.filter(list(sizes)).rename(columns=sizes)
     return fits.melt(var_name="set_size", ignore_index=False).dropna().reset_index()
 
 
