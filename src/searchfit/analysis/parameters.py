@@ -1,6 +1,5 @@
 """Tests and summaries of fitted parameters."""
 
-from collections.abc import Collection
 from itertools import combinations
 
 import numpy as np
@@ -32,12 +31,11 @@ def fitted_parameters(fits: pd.DataFrame) -> tuple[Parameter, ...]:
     return tuple(parameter for parameter in possible if parameter.name in filled)
 
 
-def model_parameters(fits: pd.DataFrame, fixed: Collection[str] = ()) -> pd.DataFrame:
-    """The free parameters of each model in each task."""
+def model_parameters(fits: pd.DataFrame) -> pd.DataFrame:
+    """The parameters that have values, for each model and task."""
     rows = []
     for (model, task), own in fits.groupby(["model", "task"]):
-        parameters = fitted_parameters(own)
-        names = [p.name for p in parameters if p.name not in fixed and p.family not in fixed]
+        names = [parameter.name for parameter in fitted_parameters(own)]
         rows.append((model, task, " ".join(names), len(names)))
     return pd.DataFrame(rows, columns=["model", "task", "parameters", "n_params"])
 

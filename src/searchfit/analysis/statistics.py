@@ -32,7 +32,7 @@ def study_statistics(
         "t_tests": t_tests,
         "error_ranks": error_ranks,
         "model_comparison": compare_models(fits, baseline),
-        "model_parameters": model_parameters(fits, fixed),
+        "model_parameters": model_parameters(estimates),
         "left_out": left_out_table([*left_out, *no_anova, *no_t_test, *no_rank_test]),
     }
 
