@@ -20,7 +20,7 @@ from searchfit.papers.nicholson_prinz.features import extract, load_features, sa
 from searchfit.papers.nicholson_prinz.hardware import Hardware, choose_hardware
 from searchfit.papers.nicholson_prinz.set_size.experiment import display_features, examples, images
 from searchfit.papers.nicholson_prinz.set_size.layouts import draw_layouts
-from searchfit.papers.nicholson_prinz.set_size.patches import display_view
+from searchfit.papers.nicholson_prinz.patches import display_view
 from searchfit.papers.nicholson_prinz.set_size.stimuli import STIMULI
 from searchfit.papers.nicholson_prinz.training import Schedule, predict, train
 from searchfit.papers.nicholson_prinz.weights import pretrained

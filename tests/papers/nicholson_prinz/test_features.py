@@ -11,9 +11,9 @@ from searchfit.papers.nicholson_prinz.features import (
     stored_precision,
 )
 from searchfit.papers.nicholson_prinz.hardware import Hardware, choose_hardware
+from searchfit.papers.nicholson_prinz.patches import display_view
 from searchfit.papers.nicholson_prinz.set_size.experiment import images
 from searchfit.papers.nicholson_prinz.set_size.layouts import draw_layouts
-from searchfit.papers.nicholson_prinz.set_size.patches import display_view
 
 nn = torch.nn
 

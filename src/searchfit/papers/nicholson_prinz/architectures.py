@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import relu
+from torch.nn.functional import conv2d, relu
 
 Colour = tuple[float, ...]
 
@@ -119,7 +119,8 @@ class _RecurrentArea(nn.Module):
             norm1, norm2, norm3 = (self.get_submodule(f"norm{n}_{turn}") for n in (1, 2, 3))
             shortcut = x if turn else self.norm_skip(self.skip(x))
             x = relu(norm1(self.conv1(x)))
-            x = relu(norm2(torch.conv2d(x, self.conv2.weight, stride=1 if turn else 2, padding=1)))
+            stride = (1, 1) if turn else (2, 2)
+            x = relu(norm2(conv2d(x, self.conv2.weight, None, stride, self.conv2.padding)))
             x = relu(norm3(self.conv3(x)) + shortcut)
         return x
 
@@ -154,8 +155,8 @@ class _ResidualBlock(nn.Module):
             self.downsample.extend([_conv(inputs, width, 1, stride), nn.BatchNorm2d(width)])
 
     def forward(self, x: Tensor) -> Tensor:
-        residual = self.bn2(self.conv2(self.bn1(self.conv1(x)).relu_()))
-        return (residual + self.downsample(x)).relu_()
+        residual = self.bn2(self.conv2(relu(self.bn1(self.conv1(x)), inplace=True)))
+        return relu(residual + self.downsample(x), inplace=True)
 
 
 def _resnet18(n_outputs: int) -> Network:

@@ -11,6 +11,7 @@ from torch import Tensor
 from searchfit.errors import InputError
 from searchfit.files import replacing
 from searchfit.papers.nicholson_prinz.architectures import Network
+from searchfit.papers.nicholson_prinz.counting import counting
 from searchfit.papers.nicholson_prinz.hardware import Hardware
 
 _ROWS_AT_ONCE = 512
@@ -22,7 +23,7 @@ def extract(
     images: Callable[[slice], Tensor],
     count: int,
     hardware: Hardware,
-    batch_size: int = 8,
+    batch_size: int = 64,
     sample: Callable[[Tensor], Tensor] | None = None,
 ) -> dict[str, Tensor]:
     """The features of `count` images, in 16 bits.
@@ -33,7 +34,7 @@ def extract(
     network = hardware.place(network).eval()
     pooled, sampled = [], []
     with hardware.autocast():
-        for start in range(0, count, batch_size):
+        for start in counting(range(0, count, batch_size), "images"):
             pixels = hardware.send(images(slice(start, start + batch_size)))
             maps = network.view(network.trunk, pixels).float()
             pooled.append(network.pool(maps).half().cpu())

@@ -49,6 +49,8 @@ def choose_hardware(device: str = "auto", precision: str = "auto") -> Hardware:
         if device == "cuda":
             native = torch.cuda.is_bf16_supported(including_emulation=False)
         else:
-            native = torch.cpu.get_capabilities().get("avx512_bf16", False)
+            # PyTorch can be told to use less than the processor has.
+            allowed = torch.backends.cpu.get_cpu_capability() == "AVX512"
+            native = allowed and torch.cpu.get_capabilities().get("avx512_bf16", False)
         precision = "bfloat16" if native else "float32"
     return Hardware(device, precision)

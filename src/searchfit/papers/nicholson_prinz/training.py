@@ -15,6 +15,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from searchfit.errors import InputError
 from searchfit.files import replacing
+from searchfit.papers.nicholson_prinz.counting import counting
 from searchfit.papers.nicholson_prinz.hardware import Hardware
 
 Rows = NDArray[np.intp]
@@ -87,13 +88,15 @@ def train(
     last_step = math.ceil(schedule.max_epochs * steps_per_epoch)
     saved_at, order = time.monotonic(), None
     losses: list[Tensor] = []
-    while progress.step < last_step and not progress.converged:
-        epoch, place = divmod(progress.step, steps_per_epoch)
+    for step in counting(range(progress.step, last_step), "steps at most"):
+        if progress.converged:
+            break
+        epoch, place = divmod(step, steps_per_epoch)
         if order is None or place == 0:
             order = np.random.default_rng([seed, 0, epoch]).permutation(training.size)
-        rng = np.random.default_rng([seed, 1, progress.step])
+        rng = np.random.default_rng([seed, 1, step])
         _seed_dropout(int(rng.integers(2**63)), hardware)
-        optimizer.param_groups[0]["lr"] = _rate(schedule, progress.step, last_step)
+        optimizer.param_groups[0]["lr"] = _rate(schedule, step, last_step)
         inputs, labels = training.batch(order[place * size : (place + 1) * size], rng)
         if not losses:
             model.train()
@@ -131,7 +134,7 @@ def predict(
     model.eval()
     rng = np.random.default_rng(0)
     outputs, labels = [], []
-    for start in range(0, examples.size, batch_size):
+    for start in counting(range(0, examples.size, batch_size), "answers"):
         inputs, label = examples.batch(
             np.arange(start, min(start + batch_size, examples.size)), rng
         )

@@ -10,6 +10,7 @@ from searchfit.papers.nicholson_prinz.architectures import Network
 from searchfit.papers.nicholson_prinz.bridge.drawing import WINDOW, draw_gabors, slot_centres
 from searchfit.papers.nicholson_prinz.features import extract
 from searchfit.papers.nicholson_prinz.hardware import Hardware
+from searchfit.papers.nicholson_prinz.patches import display_view
 
 
 def gabor_features(
@@ -24,6 +25,7 @@ def gabor_features(
         places = grid.expand(len(maps), 1, -1, -1)
         return grid_sample(maps, places, padding_mode="border", align_corners=False)[:, :, 0].mT
 
+    network.view = display_view
     features = extract(
         network,
         lambda rows: torch.from_numpy(draw_gabors(orientations[rows])),

@@ -105,8 +105,8 @@ def practise(
         if task == "detection":
             label = rng.integers(2, size=len(rows))
             target = np.where(label, target, rng.uniform(-90, 90, len(rows)))
-        inputs = features[rows], torch.tensor(target).float(), torch.tensor(filled[rows])
-        return inputs, torch.tensor(label)
+        seen = features.index_select(0, torch.from_numpy(rows))
+        return (seen, torch.tensor(target).float(), torch.tensor(filled[rows])), torch.tensor(label)
 
     held_out = round(_VALIDATION_SHARE * len(features))
     training = Examples(len(features) - held_out, lambda rows, rng: batch(rows + held_out, rng))

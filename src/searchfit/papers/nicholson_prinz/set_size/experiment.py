@@ -12,11 +12,11 @@ from searchfit.papers.nicholson_prinz.architectures import IMAGENET_MEAN, Networ
 from searchfit.papers.nicholson_prinz.catalogue import NETWORKS
 from searchfit.papers.nicholson_prinz.features import extract, load_features
 from searchfit.papers.nicholson_prinz.hardware import Hardware
+from searchfit.papers.nicholson_prinz.patches import display_view
 from searchfit.papers.nicholson_prinz.runs import Run
 from searchfit.papers.nicholson_prinz.set_size.drawing import draw
 from searchfit.papers.nicholson_prinz.set_size.gpu_drawing import draw_on
 from searchfit.papers.nicholson_prinz.set_size.layouts import SPLITS, Layout
-from searchfit.papers.nicholson_prinz.set_size.patches import display_view
 from searchfit.papers.nicholson_prinz.set_size.stimuli import COLOURS
 from searchfit.papers.nicholson_prinz.training import Examples, Rows
 
@@ -30,8 +30,6 @@ def display_features(
         lambda rows: images(name, layouts[rows], background, hardware),
         len(layouts),
         hardware,
-        # VGG16 finds more patches to share in a large batch. Small ones stay in a CPU's cache.
-        batch_size=64 if name == "vgg16" or hardware.device == "cuda" else 8,
     )
 
 
@@ -44,7 +42,7 @@ def train_on_displays(
     def inputs(rows: Rows) -> Tensor:
         if stored is None:
             return images(run.network, [layouts[row] for row in rows], background, run.hardware)
-        return stored[rows].float()
+        return stored.index_select(0, torch.from_numpy(rows)).float()
 
     train, validation, test = (examples(layouts, split, inputs) for split in reversed(SPLITS))
     zero = tuple(value / 255 for value in COLOURS[background]) if centred else IMAGENET_MEAN
