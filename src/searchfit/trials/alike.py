@@ -1,5 +1,8 @@
 """Displays whose distractors all have one value, which is `known` in advance or only `shared`."""
 
+import re
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
 
@@ -9,11 +12,12 @@ from searchfit.trials.limits import MAX_SET_SIZE
 from searchfit.trials.names import DISTRACTORS, LABELS
 from searchfit.trials.problems import Mask
 from searchfit.trials.rows import Integers, digests
-from searchfit.trials.sheet import Piece, Sheet, as_labels, lacking
+from searchfit.trials.sheet import Piece, Sheet, lacking
 
 LEAST_DISPLAYS = 20
 """So many displays of alike distractors, without an exception, tell a design."""
 
+_WORD = np.array(DISTRACTORS).dtype
 _CELL = (*LABELS, "task")
 _GROUPINGS = (("experiment", "condition", "task"), _CELL, (*_CELL, "session"))
 _BLOCK = (*_CELL, "session", "block")
@@ -76,35 +80,36 @@ class _Distractors:
         self.offset = self.value - sheet.degrees("target_deg")
         self.differ = are_equal(others, self.value[:, None]).sum(axis=1) < self.count
 
-    def may_be_alike(self) -> bool:
-        """A quick look, which spares most tables the rest."""
-        alike = ~self.differ & (self.count > 0)
-        if self.is_stated.any() or (alike & (self.count > 1)).sum() >= LEAST_DISPLAYS:
-            return True
-        # With one distractor to a display, only a value that recurs can tell.
-        recurring = (
-            pd.Series(each[alike].round()).value_counts() for each in (self.value, self.offset)
-        )
-        return any(counts.max() >= LEAST_DISPLAYS / 4 for counts in recurring)
+    @cached_property
+    def blocks(self) -> Integers:
+        return self._sheet.groups(*_BLOCK)
 
+    @cached_property
     def of_block(self) -> Floats:
         """The value that is fixed in the trial's block, or fixed beside its target; else NaN."""
-        blocks, target = self._sheet.groups(*_BLOCK), self._sheet.degrees("target_deg")
         fixed = []
         for values in (self.value, self.offset):
-            first = pd.Series(values).groupby(blocks).transform("first").to_numpy()
-            strays = self.differ | (~np.isnan(values) & ~are_equal(values, first))
-            fixed.append(np.where(_sums(blocks, strays) == 0, first, np.nan))
-        return np.where(np.isnan(fixed[0]), target + fixed[1], fixed[0])
+            valued, first = ~np.isnan(values), np.full(len(values), np.nan)
+            blocks, places = np.unique(self.blocks[valued], return_index=True)
+            first[blocks] = values[valued][places]
+            strays = self.differ | (valued & ~are_equal(values, first[self.blocks]))
+            fixed.append(np.where(_sums(self.blocks, strays) == 0, first[self.blocks], np.nan))
+        return np.where(np.isnan(fixed[0]), self._sheet.degrees("target_deg") + fixed[1], fixed[0])
+
+    def may_be_alike(self) -> bool:
+        """A quick look, which spares most tables the rest."""
+        if self.is_stated.any() or (~self.differ & (self.count > 1)).sum() >= LEAST_DISPLAYS:
+            return True
+        fixed = ~np.isnan(self.value) & ~np.isnan(self.of_block)
+        return (fixed & (_sums(self.blocks, fixed) > 1)).sum() >= LEAST_DISPLAYS
 
     def told(self, untold: Mask) -> np.ndarray:
         """The design of the untold trials, by what holds throughout some group of them."""
-        blocks = self._sheet.groups(*_BLOCK)
-        displays = pd.Series(digests(list(self.items.T)))
+        blocks, displays = self.blocks, pd.Series(digests(list(self.items.T)))
         # One display that is shown over and over tells nothing of how displays are made.
         varied = (displays.groupby(blocks).transform("nunique") > 1).to_numpy()
         valued = ~np.isnan(self.value)
-        is_loose = valued & np.isnan(self.of_block())
+        is_loose = valued & np.isnan(self.of_block)
         peers = _sums(blocks, valued)
         repeats = np.where(varied & valued, 1 - 1 / np.maximum(peers, 1), 0)
         weight = np.where(self.is_stated, 2 * LEAST_DISPLAYS, 1) * untold
@@ -128,19 +133,20 @@ def _sums(groups: Integers, values: np.ndarray) -> Floats:
 def _declared(sheet: Sheet) -> np.ndarray:
     """The column `distractors`, with "" where it says nothing."""
     if "distractors" not in sheet.given:
-        return np.full(len(sheet.problems.rows), "", object)
-    words = pd.Series(as_labels(sheet.given["distractors"])).str.strip().str.casefold()
-    if (words != "").any() and words[words != ""].str.contains(r"\d|^\[\]$").all():
+        return np.full(len(sheet.problems.rows), "", _WORD)
+    codes, labels = sheet.labels("distractors")
+    words = [label.strip().casefold() for label in labels]
+    if any(words) and all(re.search(r"\d|^(\[\])?$", word) for word in words):
         # A lab's own column, of their number or their values.
         sheet.given["file_distractors"] = sheet.given.pop("distractors")
         return _declared(sheet)
     sheet.problems.flag(
-        ~words.isin(["", *DISTRACTORS]).to_numpy(),
+        ~np.isin(words, ["", *DISTRACTORS])[codes],
         "distractors",
         f"is no design. Write {' or '.join(DISTRACTORS)}, translate it under `values`, or ignore "
         "the column with `columns: {distractors: null}`.",
     )
-    return words.to_numpy(dtype=object, copy=True)
+    return np.array(words, _WORD)[codes]
 
 
 def _check_design(sheet: Sheet) -> None:
@@ -184,7 +190,7 @@ def _check_alike(sheet: Sheet, distractors: _Distractors, kinds: np.ndarray, odd
     )
     values = np.where(distractors.is_stated, sheet.numbers("distractor_deg"), distractors.written)
     if (unseen := known & np.isnan(values)).any():
-        of_block = distractors.of_block()
+        of_block = distractors.of_block
         values[unseen] = (sheet.line.values(of_block) if sheet.line else of_block)[unseen]
         problems.flag(
             unseen & np.isnan(values) & sheet.of_task("detection"),

@@ -1,8 +1,7 @@
 """Categorization: is the target above or below a reference?"""
 
 import numpy as np
-from scipy.optimize import brentq
-from scipy.special import i0e, i1e
+import scipy
 
 from searchfit.geometry import RADIANS_PER_DEGREE, Floats
 from searchfit.trials.items import check_concentration, has_values
@@ -15,10 +14,18 @@ def estimated_kappa(tilts: Floats, *, linear: bool) -> float:
     """The most likely concentration of values round 0, given in doubled radians."""
     if linear:
         return 1 / max(float(np.mean(tilts**2)), 1 / _MOST_KAPPA)
-    length = min(float(np.cos(tilts).mean()), i1e(_MOST_KAPPA) / i0e(_MOST_KAPPA))
+    length = min(
+        float(np.cos(tilts).mean()), scipy.special.i1e(_MOST_KAPPA) / scipy.special.i0e(_MOST_KAPPA)
+    )
     if length <= 0:
         return 0.0
-    return float(brentq(lambda kappa: i1e(kappa) / i0e(kappa) - length, 0, 2 * _MOST_KAPPA))
+    return float(
+        scipy.optimize.brentq(
+            lambda kappa: scipy.special.i1e(kappa) / scipy.special.i0e(kappa) - length,
+            0,
+            2 * _MOST_KAPPA,
+        )
+    )
 
 
 def _check_categories(sheet: Sheet) -> None:

@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
-from scipy.special import bdtr
+import scipy
 
 from searchfit.trials.findings import Finding
 from searchfit.trials.rows import Integers, Rows
@@ -81,15 +80,14 @@ def _lead_over_chance(rows: Rows) -> tuple[float, float]:
 
 def _chance_of_so_few(rows: Rows) -> float:
     """The exact chance that guesses, with the same bias in detection, are right this seldom."""
-    from scipy import signal, stats  # Slow to import, and seldom needed.
-
     if not rows.localizing[0]:
         present = rows.answer > 0
         hits = rows.response[present].sum()
-        return float(stats.hypergeom.cdf(hits, len(rows), present.sum(), rows.response.sum()))
+        return float(scipy.stats.hypergeom.cdf(hits, len(rows), present.sum(), rows.response.sum()))
     law = np.ones(1)
     for choices, count in zip(*np.unique(rows.choices, return_counts=True), strict=True):
-        law = signal.convolve(law, stats.binom.pmf(np.arange(count + 1), count, 1 / choices))
+        right = scipy.stats.binom.pmf(np.arange(count + 1), count, 1 / choices)
+        law = scipy.signal.convolve(law, right)
     return float(law[: rows.correct.sum() + 1].sum())
 
 
@@ -100,17 +98,26 @@ def _better_keys(rows: Rows) -> str:
         return ""
     cells = (rows.location - 1) * ring + rows.response - 1
     counts = np.bincount(cells, minlength=ring**2).reshape(ring, ring)
+    # Other keys must gain so many more trials than they lose to be sure, even if they lose none.
+    if (counts.max(axis=1) - counts.diagonal()).sum() < -math.log2(SIGNIFICANCE):
+        return ""
     slots = np.arange(ring)
     # Each assignment comes with the number of those like it, any of which might have won by luck.
     assignments: list[tuple[Integers, int]] = [
         ((shift + direction * slots) % ring, 2 * ring) for shift in slots for direction in (1, -1)
     ]
-    assignments.append((linear_sum_assignment(counts, maximize=True)[1], math.factorial(ring)))
+    assignments.append(
+        (scipy.optimize.linear_sum_assignment(counts, maximize=True)[1], math.factorial(ring))
+    )
     for keys, rivals in sorted(assignments, key=lambda pair: -counts[slots, pair[0]].sum()):
         moved = slots[keys != slots]
         gained, lost = counts[moved, keys[moved]].sum(), counts[moved, moved].sum()
         # One who guesses and favours some slots is not helped by other keys in most of the rest.
         helped = (counts[moved, keys[moved]] > counts[moved, moved]).sum() > len(moved) / 2
-        if helped and gained > lost and bdtr(lost, gained + lost, 0.5) * rivals < SIGNIFICANCE:
+        if (
+            helped
+            and gained > lost
+            and scipy.special.bdtr(lost, gained + lost, 0.5) * rivals < SIGNIFICANCE
+        ):
             return ", ".join(f"{keys[slot] + 1} for {slot + 1}" for slot in moved[:4])
     return ""

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 import pandas as pd
-from scipy.special import bdtr
+import scipy
 
 from searchfit.trials.rows import Integers, Rows, digests
 
@@ -48,7 +48,7 @@ def doubled(rows: Rows) -> int:
     # Drawn with replacement, counts are Poisson: many pairs then bring some triples.
     once, twice, more = (counts == 1).sum(), (counts == 2).sum(), (counts > 2).sum()
     triples = min(2 * twice / max(2 * twice + 3 * once, 1), 0.5)
-    return spare if bdtr(more, twice + more, triples) < _BY_CHANCE else 0
+    return spare if scipy.special.bdtr(more, twice + more, triples) < _BY_CHANCE else 0
 
 
 def rerun(rows: Rows) -> Integers:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+import scipy
 
 from searchfit.geometry import Floats
 from searchfit.trials.findings import Finding
@@ -56,9 +56,11 @@ def _lost_beyond(seconds: Floats, limit: float) -> float:
     far = min(5 * near, 3 * count // 5)
     if count < _FEWEST_TIMES or len(np.unique(ordered[:far])) <= 10:
         return 0.0
-    z_near, z_far = -ndtri(near / count), -ndtri(far / count)
+    z_near, z_far = -scipy.special.ndtri(near / count), -scipy.special.ndtri(far / count)
     spread = (ordered[near] - ordered[far]) / (z_near - z_far)
-    return float(count * ndtr(-z_near - (np.sqrt(limit) - ordered[near]) / max(spread, 1e-9)))
+    return float(
+        count * scipy.special.ndtr(-z_near - (np.sqrt(limit) - ordered[near]) / max(spread, 1e-9))
+    )
 
 
 def undeclared_deadline(rows: Rows) -> Iterator[Finding]:

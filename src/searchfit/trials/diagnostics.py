@@ -7,7 +7,6 @@ groups of trials that they are about.
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -89,24 +88,19 @@ class _Study:
         self.rows = Rows.of(trials)
         self._order = np.argsort(self.rows.trial, kind="stable")
         self._codes: dict[str, tuple[Integers, list[Any]]] = {}
-
-    @cached_property
-    def cells(self) -> dict[Labels, Integers]:
-        return self.groups(_CELL)
+        self.cells = self.groups(_CELL)
 
     def groups(self, keys: tuple[str, ...]) -> dict[Labels, Integers]:
         """Each group's positions, in an order that does not depend on that of the rows."""
         for key in set(keys) - set(self._codes):
-            codes, labels = pd.factorize(self.trials[key], sort=True, use_na_sentinel=False)
+            codes, labels = pd.factorize(self.trials[key].values, sort=True, use_na_sentinel=False)
             self._codes[key] = codes, labels.tolist()
-        columns = [self._codes[key] for key in keys]
-        table = np.array([codes for codes, _ in columns])
-        order = self._order[np.lexsort(table[::-1, self._order])]
-        starts = np.flatnonzero(np.diff(table[:, order]).any(axis=0)) + 1
-        return {
-            tuple(labels[codes[own[0]]] for codes, labels in columns): own
-            for own in np.split(order, starts)
-        }
+        columns, parts = [self._codes[key] for key in keys], [self._order]
+        if varied := [codes for codes, labels in columns if len(labels) > 1]:
+            table = np.array(varied)
+            order = self._order[np.lexsort(table[::-1, self._order])]
+            parts = np.split(order, np.flatnonzero(np.diff(table[:, order]).any(axis=0)) + 1)
+        return {tuple(labels[codes[own[0]]] for codes, labels in columns): own for own in parts}
 
     def search(
         self, test: Callable[[Rows], Iterable[Finding]], *groupings: tuple[str, ...]
@@ -149,7 +143,7 @@ def _deadlines(study: _Study) -> list[Finding]:
 
 
 def _copies(study: _Study) -> Iterator[Finding]:
-    if len(np.unique(study.rows.trial)) == len(study.rows):
+    if pd.Index(study.rows.trial).is_unique:
         return
     spare = {labels: doubled(study.rows[own]) for labels, own in study.cells.items()}
     if count := sum(spare.values()):

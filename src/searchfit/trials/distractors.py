@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from scipy.special import i0e, ndtr, pdtrc
+import scipy
 
 from searchfit.geometry import LINE_DEG, MATCH_DEG, RADIANS_PER_DEGREE, Floats, Line, wrap
 from searchfit.trials.categories import estimated_kappa
@@ -95,7 +95,7 @@ def display_faults(rows: Rows, line: Line | None) -> Iterator[Finding]:
     """For trials of one task. Each design among them is judged apart."""
     kinds = 2 * rows.design + np.isnan(rows.target)
     for kind in np.unique(kinds):
-        own = rows if (kinds == kind).all() else rows[kinds == kind]
+        own = rows[kinds == kind]
         yield from _distractor_faults(own, line)
         yield from _target_faults(own, line)
 
@@ -114,7 +114,7 @@ def _distractor_faults(rows: Rows, line: Line | None) -> Iterator[Finding]:
     angles = _from_origin(values, rows, line)
     on_target = np.abs(angles) <= MATCH_DEG * RADIANS_PER_DEGREE
     # A display that is shown again is no new evidence.
-    fresh = ~pd.Series(rows.display).duplicated().to_numpy()
+    fresh = ~pd.Index(rows.display).duplicated()
     present = rows.location > 0
 
     padded = _too_common(values, fresh) & (design != "known")
@@ -202,9 +202,9 @@ def _hold_target(angles: Floats, kappa: Floats) -> float:
     others = degrees[degrees > MATCH_DEG]
     grid = np.unique(np.append(others, 0).round(2))
     step = max(np.diff(grid).min(initial=180 * _COARSEST_STEP), 2 * MATCH_DEG)
-    declared = (np.isfinite(angles).sum(axis=1) / i0e(kappa)).sum() * step / 180
+    declared = (np.isfinite(angles).sum(axis=1) / scipy.special.i0e(kappa)).sum() * step / 180
     expected = max(declared, (np.abs(others - step) <= MATCH_DEG).sum() / 2)
-    beyond_chance = count > 2 * expected and pdtrc(count - 1, expected) < SIGNIFICANCE
+    beyond_chance = count > 2 * expected and scipy.special.pdtrc(count - 1, expected) < SIGNIFICANCE
     return count / len(angles) if beyond_chance else 0.0
 
 
@@ -237,7 +237,7 @@ def _misfits(angles: Floats, kappa: Floats, origin: Floats, line: Line | None) -
     step = float(np.diff(distinct).min(initial=_COARSEST_STEP))
     counts = (~np.isnan(turns)).sum(axis=1)
     # A display that is shown again is no new evidence, unless a handful of angles is the design.
-    shown_before = pd.Series(np.nansum(np.exp(turns), axis=1)).duplicated().to_numpy()
+    shown_before = pd.Index(np.nansum(np.exp(turns), axis=1)).duplicated()
     fresh = counts[~shown_before] if len(distinct) > _HANDFUL else counts
 
     rng = np.random.default_rng(0)
@@ -254,11 +254,9 @@ def _misfits(angles: Floats, kappa: Floats, origin: Floats, line: Line | None) -
         offsets = angles[~np.isnan(angles)]
         values = _along_line(offsets, kappa, np.repeat(origin, counts), rng)
     elif (clustered := kappa > 0).any():
-        from scipy.stats import vonmises  # Slow to import, and every fit comes through here.
-
         radians = (values[clustered] - 0.5) * 2 * math.pi
-        values[clustered] = vonmises.cdf(radians, kappa[clustered])
-        step *= 2 * math.pi * vonmises.pdf(0, kappa.max())
+        values[clustered] = scipy.stats.vonmises.cdf(radians, kappa[clustered])
+        step *= 2 * math.pi * scipy.stats.vonmises.pdf(0, kappa.max())
     # Ranks are uniform whatever the distribution, so their differences show dependence alone.
     ranks = np.lexsort((rng.random(len(values)), values)).argsort() / max(len(values), 1)
     samples = {
@@ -275,7 +273,7 @@ def _along_line(offsets: Floats, kappa: Floats, origin: Floats, rng: np.random.G
     step = min(float(np.median(gaps)), width / 3) if len(gaps) else 0.0
     spread = step * (rng.random(len(offsets)) - 0.5)
     uniform = (places + spread) / (width + step) + 0.5
-    return np.where(kappa > 0, ndtr((offsets + spread) * np.sqrt(kappa)), uniform)
+    return np.where(kappa > 0, scipy.special.ndtr((offsets + spread) * np.sqrt(kappa)), uniform)
 
 
 def _thinned(turns: Floats, count: int) -> Floats:

@@ -1,7 +1,7 @@
 """Displays that are known only by their set size, as in most studies of response times."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 import pandas as pd
@@ -19,10 +19,9 @@ _YES_OR_NO = re.compile(r"(?i)[01](\.0)?|true|false|y(es)?|no?|[pa]")
 _WORDS_OF_PRESENCE = re.compile(r"(?i)absent|no.?target")
 
 
-def is_itemless(names: Iterable[object]) -> bool:
+def is_itemless(names: Collection[object] | pd.Index) -> bool:
     """Whether a table with these columns gives its displays' sizes and nothing of their items."""
-    names = [str(name) for name in names]
-    return "set_size" in names and not any(map(_OF_ITEMS.fullmatch, names))
+    return not any(map(_OF_ITEMS.fullmatch, map(str, names))) and "set_size" in names
 
 
 def is_found_only(trials: pd.DataFrame) -> bool:

@@ -12,6 +12,7 @@ from searchfit.trials.problems import Mask
 from searchfit.trials.sheet import Piece, Sheet, lacking, whole
 
 MAX_ANGLE_DEG = 720
+_SLOT = re.compile(r"stim_\d+_deg")
 
 
 def option_columns(names: Iterable[object]) -> list[str]:
@@ -22,7 +23,7 @@ def option_columns(names: Iterable[object]) -> list[str]:
 
 def slot_names(names: Iterable[object]) -> list[str]:
     """The names that the slots should have, by the number of columns that look like one."""
-    count = sum(bool(re.fullmatch(r"stim_\d+_deg", str(name))) for name in names)
+    count = len(list(filter(_SLOT.fullmatch, map(str, names))))
     return [f"stim_{slot}_deg" for slot in range(1, count + 1)]
 
 

@@ -1,6 +1,6 @@
 """A checked trial table as plain arrays, and an order of its rows that is their own."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -29,7 +29,7 @@ Integers = NDArray[np.int64]
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Rows:
     """Each field has one entry per trial. Values are in degrees, on the circle or the line."""
 
@@ -61,10 +61,10 @@ class Rows:
     def of(cls, trials: pd.DataFrame) -> Self:
         target, response = degrees(trials, "target_deg"), numbers(trials, "response", -1)
         items = np.array([degrees(trials, name) for name in slot_columns(trials)])
-        options = [numbers(trials, name) for name in option_columns(trials.columns)]
+        options = [numbers(trials, name) for name in option_columns(trials.columns.tolist())]
         offered = sum(~np.isnan(option) for option in options)
         location, seconds = target_slots(trials), numbers(trials, "rt_s")
-        localizing = np.asarray(trials["task"] == "localization")
+        localizing = np.asarray(trials["task"].array == "localization")
         shown = items if len(items) else [numbers(trials, "set_size")]
         display = digests([target, location, localizing, *shown, *options])
         design = np.zeros(len(trials), np.int64)
@@ -89,7 +89,9 @@ class Rows:
         )
 
     def __getitem__(self, which: np.ndarray) -> Self:
-        return type(self)(**{each.name: getattr(self, each.name)[which] for each in fields(self)})
+        if which.dtype == bool and which.all():
+            return self
+        return type(self)(*(values[which] for values in vars(self).values()))
 
     def __len__(self) -> int:
         return len(self.target)

@@ -15,6 +15,7 @@ from searchfit.trials.names import NUMBERED, TOLD
 from searchfit.trials.problems import Mask, Problems
 
 NOT_A_NUMBER = "is not a number. Write one, or leave the cell blank."
+_TEXT = pd.StringDtype(na_value=np.nan)
 
 
 @dataclass
@@ -26,6 +27,7 @@ class Sheet:
     line: Line | None = None
     """The feature's range, if it does not wrap round."""
     _numbers: dict[str, Floats] = field(default_factory=dict)
+    _labels: dict[str, tuple[np.ndarray, list[str]]] = field(default_factory=dict)
 
     def numbers(self, name: str) -> Floats:
         """A column as numbers, with NaN for blanks. An absent column is all blanks."""
@@ -35,8 +37,15 @@ class Sheet:
             self._numbers[name] = _as_numbers(self.given[name], name, self.problems)
         return self._numbers[name]
 
-    def of_task(self, task: str) -> Mask:
-        return np.asarray(self.checked["task"] == task)
+    def labels(self, name: str) -> tuple[np.ndarray, list[str]]:
+        """A column as positions in a list of its labels."""
+        if name not in self._labels:
+            self._labels[name] = coded_labels(self.given[name])
+        return self._labels[name]
+
+    def of_task(self, *tasks: str) -> Mask:
+        codes, labels = self.labels("task")
+        return np.array([label in tasks for label in labels])[codes]
 
     def as_degrees(self, values: Floats) -> Floats:
         """The feature's values on the circle or along the line."""
@@ -57,8 +66,9 @@ class Sheet:
         """A number for each trial, equal where those of these columns that exist are equal."""
         groups = np.zeros(len(self.problems.rows), np.int64)
         for name in (name for name in names if name in self.given):
-            codes, distinct = as_labels(self.given[name]).factorize()
-            groups = pd.factorize(groups * len(distinct) + codes)[0]
+            codes, labels = self.labels(name)
+            if len(labels) > 1:
+                groups = pd.factorize(groups * len(labels) + codes)[0]
         return groups
 
     def mark_told(self, name: str, rows: Mask) -> None:
@@ -97,16 +107,24 @@ def lacking(needed: list[str], names: list[str]) -> list[str]:
     return faults
 
 
-def as_labels(column: pd.Series) -> pd.api.extensions.ExtensionArray:
-    """Text, with "" for a blank and "7" for the number 7.0."""
-    if isinstance(column.dtype, pd.StringDtype):
-        return column.fillna("").astype(str).array
-    codes, distinct = pd.factorize(column)
-    labels = [
+def coded_labels(column: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """The distinct labels, with "" for a blank and "7" for 7.0, and each cell's place in them."""
+    codes, distinct = column.array.factorize()
+    spelt = [
         str(int(each)) if isinstance(each, float) and each.is_integer() else str(each)
         for each in distinct.tolist()
     ]
-    return pd.Series([*labels, ""], dtype=str).array.take(codes)
+    spelt += [""] if (codes < 0).any() else []
+    places = {label: place for place, label in enumerate(dict.fromkeys(spelt))}
+    return np.array([places[label] for label in spelt], np.int64)[codes], list(places)
+
+
+def as_labels(column: pd.Series) -> pd.api.extensions.ExtensionArray:
+    """The column as text, spelt as by `coded_labels`."""
+    if column.dtype == _TEXT and not column.hasnans:
+        return column.array
+    codes, labels = coded_labels(column)
+    return pd.array(labels, dtype=_TEXT).take(codes)
 
 
 def whole(values: Floats) -> np.ndarray:

@@ -34,6 +34,10 @@ ADDITIONS: tuple[Piece, ...] = (
 
 # An answer may come a little before the display, but not this many seconds.
 _EARLIEST_S = -9
+_BINARY_RESPONSES = {
+    "detection": "detection response. Write 1 for present and 0 for absent",
+    "categorization": "category. Write 1 for above the reference and 0 for below",
+}
 
 
 def check_trials(trials: pd.DataFrame, *, responses: bool = True) -> pd.DataFrame:
@@ -79,10 +83,9 @@ def examine(trials: pd.DataFrame, problems: Problems, *, responses: bool = True)
     """As `check_trials`, but add to `problems`. The result is sound only if there are none."""
     if is_itemless(trials.columns):
         trials = completed(trials, problems)
-        trials = (
-            trials if responses else trials.drop(columns=["response", "correct"], errors="ignore")
-        )
-    names = [str(name) for name in trials.columns]
+        if not responses:
+            trials = trials.drop(columns=["response", "correct"], errors="ignore")
+    names = [str(name) for name in trials.columns.tolist()]
     faults = missing_columns(names, responses=responses)
     if not faults and trials.empty:
         faults = ["There are no trials. Check the selection: labels are text, as in '1'."]
@@ -146,7 +149,7 @@ def _check_labels(sheet: Sheet, tasks: list[str]) -> None:
     if not unnamed.all():
         sheet.problems.flag(unnamed, "subject", "names no subject. Fill it in on every row.")
     sheet.problems.flag(
-        ~sheet.checked["task"].isin(tasks),
+        ~sheet.of_task(*tasks),
         "task",
         f"is not a task. Write {' or '.join(tasks)}, or translate it under `values`.",
     )
@@ -159,18 +162,10 @@ def _check_responses(sheet: Sheet) -> None:
         "response",
         "is no response. Leave such trials out, as with trials.dropna(subset='response').",
     )
-    sheet.problems.flag(
-        sheet.of_task("detection") & (response != 0) & (response != 1),
-        "response",
-        "is not a detection response. Write 1 for present and 0 for absent, or translate the "
-        "codes under `values`.",
-    )
-    sheet.problems.flag(
-        sheet.of_task("categorization") & (response != 0) & (response != 1),
-        "response",
-        "is not a category. Write 1 for above the reference and 0 for below, or translate the "
-        "codes under `values`.",
-    )
+    for task, meant in _BINARY_RESPONSES.items():
+        remedy = f"is not a {meant}, or translate the codes under `values`."
+        wrong = sheet.of_task(task) & (response != 0) & (response != 1)
+        sheet.problems.flag(wrong, "response", remedy)
     sheet.checked["response"] = whole(response)
 
 
