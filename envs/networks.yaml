@@ -96,6 +96,7 @@ dependencies:
       - pydantic==2.14.4
       - pydantic-core==2.50.5
       - pyparsing==3.3.4
+      - pypdfium2==5.16.1
       - pyreadline3==3.6.0 ; sys_platform == 'win32'
       - python-calamine==0.12.0
       - python-dateutil==4.0.0

@@ -78,7 +78,7 @@ def concentrations(trials: pd.DataFrame, name: str) -> Floats:
 
 def slot_columns(trials: pd.DataFrame) -> list[str]:
     """The names `stim_1_deg` ... `stim_K_deg`, in slot order."""
-    count = sum(bool(re.fullmatch(r"stim_\d+_deg", str(name))) for name in trials.columns)
+    count = sum(bool(re.fullmatch(r"stim_\d+_deg", str(name))) for name in trials.columns.tolist())
     return [f"stim_{slot}_deg" for slot in range(1, count + 1)]
 
 
@@ -94,7 +94,7 @@ def are_equal(first_deg: Floats, second_deg: Floats) -> NDArray[np.bool_]:
 
 
 def is_categorization(trials: pd.DataFrame) -> NDArray[np.bool_]:
-    return np.asarray(trials["task"] == "categorization")
+    return np.asarray(trials["task"].array == "categorization")
 
 
 def origins(trials: pd.DataFrame) -> Floats:
@@ -124,7 +124,7 @@ def offsets(trials: pd.DataFrame) -> Floats:
 def target_slots(trials: pd.DataFrame) -> NDArray[np.int64]:
     """The target's slot, from 1, and 0 where it is absent. Without items, it is always 1."""
     name = "target_location" if "target_location" in trials else "target_present"
-    return trials[name].to_numpy(dtype=float, na_value=0).astype(np.int64)
+    return np.nan_to_num(numbers(trials, name)).astype(np.int64)
 
 
 def target_sides(trials: pd.DataFrame) -> Floats:
@@ -138,7 +138,7 @@ def target_sides(trials: pd.DataFrame) -> Floats:
 def correct_responses(trials: pd.DataFrame) -> NDArray[np.int64]:
     """0 also where there is no right answer: see `has_right_answer`."""
     slot = target_slots(trials)
-    correct = np.where(trials["task"] == "localization", slot, slot > 0)
+    correct = np.where(trials["task"].array == "localization", slot, slot > 0)
     if (categorizing := is_categorization(trials)).any():
         return np.where(categorizing, target_sides(trials) > 0, correct)
     return correct

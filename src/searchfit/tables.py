@@ -6,9 +6,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from pandas.api.extensions import ExtensionArray
 from pandas.api.types import is_float_dtype, is_numeric_dtype
 from pyarrow import csv as arrow_csv
 
@@ -77,19 +79,22 @@ def _for_writing(column: pd.Series) -> pd.Series:
     return column.astype(object).replace({cell: f"'{cell}" for cell in formulae})
 
 
-def _as_text(cells: pa.ChunkedArray) -> pd.Series:
-    labels = cells.fill_null("").to_pandas().astype(str)
-    escaped = {label: unescaped(label) for label in labels.unique() if label.startswith("'")}
-    return labels.replace(escaped) if escaped else labels
+def _as_text(cells: pa.ChunkedArray) -> ExtensionArray:
+    escaped = {
+        cell: unescaped(cell) for cell in cells.unique().to_pylist() if cell and cell[0] == "'"
+    }
+    labels = pd.array(cells.fill_null("") if cells.null_count else cells, dtype="str")
+    return pd.Series(labels).replace(escaped).array if escaped else labels
 
 
-def _as_typed(cells: pa.ChunkedArray) -> pd.Series:
+def _as_typed(cells: pa.ChunkedArray) -> np.ndarray | ExtensionArray:
     # Codes such as 007 would lose their zeros as numbers, and long ones their last digits.
-    if pc.any(pc.match_substring_regex(cells, r"^(0[0-9]+|[0-9]{19,})$")).as_py():
+    digits = cells.filter(pc.ascii_is_decimal(cells)).unique().to_pylist()
+    if any(len(cell) > 18 or (len(cell) > 1 and cell[0] == "0") for cell in digits):
         return _as_text(cells)
     for kind in (pa.int64(), pa.float64(), pa.bool_()):
         with suppress(pa.ArrowInvalid):
             # A failing cast is slow, so the first cells try each type before all do.
-            cells[:10].cast(kind)
-            return pd.Series(cells.cast(kind).to_numpy(), copy=True)
+            cells.drop_null()[:10].cast(kind)
+            return cells.cast(kind).to_numpy()
     return _as_text(cells)

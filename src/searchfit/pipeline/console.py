@@ -1,8 +1,11 @@
 """What the terminal shows of a run, from the events that Snakemake logs. Its log file has all."""
 
 import logging
+import re
 import sys
+import threading
 import time
+from itertools import islice
 from pathlib import Path
 
 from tqdm import tqdm
@@ -11,28 +14,51 @@ from searchfit.pipeline.jobs import FAILURE
 from searchfit.pipeline.records import summary
 
 _ON_EACH_JOB = ("workflow_started", "job_info", "job_error")
+_COUNT = re.compile(r"[\d,]+ of [\d,]+ [a-z ]+")
+_MOST_JOBS_SHOWN = 2
+# Jobs differ too much in length for an estimate of the time that is left.
+_BAR = "{l_bar}{bar}| {n_fmt}/{total_fmt} [{elapsed}{postfix}]"
 
 
 class Progress(logging.Filter):
-    """For the terminal's handler: a progress bar in place of the account of each job."""
+    """For the terminal's handler: a progress bar in place of the account of each job.
+
+    A long job can print lines such as "320 of 1,040 images", the last of which follows the bar.
+    """
 
     def __init__(self) -> None:
         super().__init__()
         self.bar: tqdm | None = None
         self.least_level = logging.NOTSET
+        self._logs: dict[int, Path] = {}
+        self._stopped = threading.Event()
 
     def start(self) -> None:
         interval = 0.2 if sys.stderr.isatty() else 10
-        self.bar = tqdm(desc="Jobs", unit="job", mininterval=interval, miniters=1)
+        self.bar = tqdm(desc="Jobs", bar_format=_BAR, mininterval=interval, miniters=1)
         self.least_level = logging.WARNING
+        threading.Thread(
+            target=self._follow, args=[self.bar, max(interval, 1)], daemon=True
+        ).start()
+
+    def _follow(self, bar: tqdm, interval: float) -> None:
+        while not self._stopped.wait(interval):
+            counts = filter(None, map(_last_count, list(self._logs.values())))
+            bar.set_postfix_str("; ".join(islice(counts, _MOST_JOBS_SHOWN)))
 
     def stop(self) -> None:
+        self._stopped.set()
         if self.bar is not None:
+            self.bar.set_postfix_str("", refresh=False)
             self.bar.close()
         self.least_level = logging.CRITICAL
 
     def filter(self, record: logging.LogRecord) -> bool:
         fields = vars(record)
+        if fields.get("event") == "job_info" and fields["log"]:
+            self._logs[fields["jobid"]] = Path(fields["log"][0])
+        elif fields.get("event") in ("job_finished", "job_error"):
+            self._logs.pop(fields.get("job_id", fields.get("jobid", -1)), None)
         if fields.get("event") in _ON_EACH_JOB:
             return False
         if self.bar is None:
@@ -45,6 +71,15 @@ class Progress(logging.Filter):
             return False
         self.bar.clear()
         return True
+
+
+def _last_count(log: Path) -> str:
+    try:
+        lines = log.read_text("utf-8", "replace").splitlines()
+    except OSError:
+        return ""
+    count = next(filter(_COUNT.fullmatch, reversed(lines)), "")
+    return count and f"{log.parent.name}/{log.stem}: {count}"
 
 
 class Failures(logging.Handler):

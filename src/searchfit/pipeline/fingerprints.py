@@ -16,7 +16,7 @@ _IMPORT = re.compile(r"\n *(?:from|import) (searchfit[\w.]*)(?: import (\([^)]*\
 # Those whose version can change a number or a picture.
 _LIBRARY = re.compile(
     r"\n *(?:from|import) (matplotlib|numba|numpy|pandas|pyarrow|pybads|pycircstat2|scipy"
-    r"|seaborn|statsmodels|torch)\b"
+    r"|pypdfium2|seaborn|statsmodels|torch)\b"
 )
 
 
