@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection
 from typing import TypeAlias
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
@@ -20,6 +21,8 @@ BLANKS = ("", "None", "none", "null", "NULL", "NaN", "nan", "NA", "n/a", "N/A", 
 NOBODY = frozenset(BLANKS) - {"NA"}
 
 _NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
+# A leading zero or sixteen digits make a code, which a number would not give back.
+_CODE = r"^(0[0-9]+|[0-9]{16,})$"
 _TRUTH = dict.fromkeys(["true", "yes", "on", "present"], "1")
 _TRUTH |= dict.fromkeys(["false", "no", "off", "absent"], "0")
 
@@ -136,3 +139,26 @@ def _unwrapped(cells: Text) -> Text:
 
 def as_mask(truths: Text) -> Mask:
     return truths.to_numpy(zero_copy_only=False)
+
+
+def typed(cells: Text, markers: Collection[str] = (), decimal_points: bool = False) -> pd.Series:
+    """An unknown column as truth values, numbers or text. Beside `decimal_points`, 1,2 is text."""
+    distinct = pc.unique(cells)
+    given = distinct.filter(~blank(distinct, markers))
+
+    def all_match(pattern: str) -> bool:
+        return bool(pc.all(pc.match_substring_regex(given, pattern)).as_py())
+
+    complete = len(given) == len(distinct)
+    if all_match("(?i)^(true|false)$"):
+        truths = pd.Series(among(cells, [True]))
+        return truths if complete else truths.astype(float).mask(blank(cells, markers))
+    numeric = all_match(r"^[-−+0-9.eE]+$" if decimal_points else r"^[-−+0-9.,eE]+$")
+    if numeric and not pc.any(pc.match_substring_regex(given, _CODE)).as_py():
+        values, wrong = numbers(cells, markers)
+        if not wrong.any():
+            whole = all_match("^[-−+]?[0-9]+$") and not np.isnan(values).any()
+            return pd.Series(values.astype(np.int64) if whole else values)
+    if pc.any(pc.starts_with(given, "'")).as_py():
+        cells = translated(cells, unescaped)
+    return cells.to_pandas().astype(str)

@@ -48,14 +48,12 @@ class Layout:
     header: tuple[str, ...]
     positions: dict[str, int]
     """By the trial table's name, or by the file's after one of `KEPT`, `FILTER` and `TWIN`."""
+    answer: str
+    """The column by which a row of data is known from a repeated header."""
 
     @property
     def names(self) -> dict[str, str]:
         return {ours: self.header[position] for ours, position in self.positions.items()}
-
-    @property
-    def answer(self) -> str:
-        return "response" if "response" in self.positions else "correct"
 
     @property
     def needed(self) -> int:
@@ -127,7 +125,9 @@ class ColumnFinder:
     def layout(self, header: Sequence[str]) -> Layout:
         names = tuple(name.strip(" \t\ufeff") for name in header)
         if names not in self._layouts:
-            self._layouts[names] = Layout(names, self._positions(names))
+            found = self._positions(names)
+            answer = "response" if "response" in found else "correct"
+            self._layouts[names] = Layout(names, found, answer)
         return self._layouts[names]
 
     def _numbered(self, name: str) -> str | None:

@@ -42,10 +42,9 @@ def select_rows(text: pa.Table, sources: np.ndarray, mapping: TrialMapping) -> R
     names = text.column_names
     shown = [name for name in names if name.startswith("stim")] or ["set_size"]
     has_items = _any_filled(text, [*shown, "distractor_deg"])
-    answers = np.asarray(_matching(text, mapping.answer_rows).all(axis=0)) & bool(
-        mapping.answer_rows
-    )
+    answers = np.zeros(len(text), dtype=bool)
     if mapping.answer_rows:
+        answers |= _matching(text, mapping.answer_rows).all(axis=0)
         text = _with_answers(text, has_items & ~answers, answers, sources)
     # An instruction screen can have a key press, and a pause a target, but not both.
     has_target = _any_filled(text, ["target_deg", "target_present", "target_location"])
@@ -104,8 +103,7 @@ class Converter:
         self._names = set(text.column_names)
         self._markers = mapping.markers
         self._has_items = not is_itemless(self._names)
-        has_period = "period_deg" in self._names
-        self._period = self._numbers("period_deg") if has_period else np.full(len(text), np.nan)
+        self._period = self._numbers("period_deg")
         # A table that states its period was written by searchfit, and is converted already.
         self._raw = np.isnan(self._period) | ("period_deg" in mapping.constants)
         self._feature = self._feature_columns()
@@ -127,8 +125,7 @@ class Converter:
         table: dict[str, Any] = {name: self._labels(name) for name in self._names & {*LABELS}}
         table["task"] = self._tasks()
         localization = (table["task"] == "localization").to_numpy()
-        has_target = "target_deg" in self._names
-        target = self._numbers("target_deg") if has_target else np.full(len(localization), np.nan)
+        target = self._numbers("target_deg")
         if self._has_items:
             table["target_deg"] = self._degrees(target, "target_deg")
         table |= self._target(localization)
@@ -193,6 +190,8 @@ class Converter:
         return cells.translated(self._text[name], translate).to_pandas().astype(str)
 
     def _numbers(self, name: str) -> Floats:
+        if name not in self._names:
+            return np.full(len(self._text), np.nan)
         values, wrong = cells.numbers(self._text[name], self._markers)
         self._problems.flag(wrong, name, NOT_A_NUMBER)
         return values

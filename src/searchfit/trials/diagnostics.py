@@ -16,16 +16,21 @@ from searchfit.geometry import line_of
 from searchfit.trials.chance import FEW_TRIALS, miscoded_keys, performance
 from searchfit.trials.copies import doubled, identifiable, rerun
 from searchfit.trials.deadlines import undeclared_deadline
-from searchfit.trials.descriptions import told_from_trials
 from searchfit.trials.distractors import display_faults, wrong_period
 from searchfit.trials.findings import Finding
 from searchfit.trials.itemless import is_found_only, is_itemless, unread_presence
-from searchfit.trials.names import LABELS
-from searchfit.trials.problems import counted, named_groups
+from searchfit.trials.names import LABELS, TOLD
+from searchfit.trials.problems import counted, listed, named_groups
 from searchfit.trials.rows import Integers, Rows
+from searchfit.trials.sheet import as_labels
 
 TRIALS_TESTED = 20_000
 """Of a larger group, a sample of this size is tested, except for copies."""
+DESIGNS_IN_WORDS = {
+    "independent": "each is drawn apart",
+    "known": "all have one value, which subjects know in advance",
+    "shared": "those of a display have one value, drawn anew on each trial",
+}
 
 _CELL = ("experiment", "subject", "condition", "task")
 _POOLED = ("experiment", "condition", "task")
@@ -128,10 +133,28 @@ def _of_items(study: _Study) -> list[Finding]:
     trials, line = study.trials, line_of(study.trials)
     period_deg = float(trials["period_deg"].max()) if "period_deg" in trials else 180.0
     return [
-        *told_from_trials(trials),
+        *(_told(trials) if TOLD in trials else []),
         *study.search(lambda rows: [] if line else wrong_period(rows, period_deg), _CELL),
         *study.search(lambda rows: display_faults(rows, line), _CELL, _POOLED),
     ]
+
+
+def _told(trials: pd.DataFrame) -> Iterator[Finding]:
+    """What no column or setting gave, and was therefore told from the trials."""
+    told = pd.Series(as_labels(trials[TOLD]), trials.index).str
+    if "distractors" in trials:
+        for kind, own in trials[told.contains("distractors")].groupby("distractors"):
+            places = named_groups(_POOLED, list(own.groupby(list(_POOLED)).groups))
+            sentence = f"The trials show that distractors are {kind} ({places}): "
+            sentence += f"{DESIGNS_IN_WORDS[str(kind)]}. A column `distractors` can say otherwise."
+            yield Finding(TOLD, sentence)
+    if "target_kappa" in trials and (estimated := told.contains("target_kappa")).any():
+        values = listed([f"{kappa:g}" for kappa in np.unique(trials["target_kappa"][estimated])])
+        sentence = "The targets' concentration, target_kappa, was estimated from the trials"
+        yield Finding(TOLD, f"{sentence} as {values}.")
+    if told.contains("feature_range").any() and (line := line_of(trials)):
+        sentence = f"The feature's range, {line.low:g} to {line.high:g}, is that of the trials."
+        yield Finding(TOLD, f"{sentence} It sets the unit of precision.")
 
 
 def _deadlines(study: _Study) -> list[Finding]:
@@ -207,9 +230,8 @@ def _times(rows: Rows) -> Iterator[Finding]:
     median = np.median(seconds)
     if median < 0.02 or median > 20:
         name = "time_unit" if median < 0.02 and len(seconds) >= FEW_TRIALS else "odd_times"
-        yield Finding(
-            name, f"The median response time is {median:.3g} s ({{}}).", "Check `rt_unit`."
-        )
+        sentence = f"The median response time is {median:.3g} s ({{}})."
+        yield Finding(name, sentence, "Check `rt_unit`.")
     elif seconds.max() >= 999:
         remedy = "If that means no value, list it under `missing`."
         yield Finding("odd_times", f"A response time is {seconds.max():g} s ({{}}).", remedy)

@@ -31,7 +31,7 @@ def is_found_only(trials: pd.DataFrame) -> bool:
 
 def unread_presence(trials: pd.DataFrame) -> Iterator[Finding]:
     """A column that seems to tell of absent targets, where every trial was read as having one."""
-    for name in trials.columns if is_found_only(trials) else ():
+    for name in trials.columns:
         values = [str(value) for value in trials[name].dropna().unique()[:3]]
         named = _NAME_OF_PRESENCE.search(str(name)) and any(map(_YES_OR_NO.fullmatch, values))
         if len(values) == 2 and (named or any(map(_WORDS_OF_PRESENCE.search, values))):

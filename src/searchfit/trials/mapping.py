@@ -9,18 +9,9 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from searchfit.errors import InputError, unknown_name
-from searchfit.trials.names import COLUMNS, LABELS, MARKS, NUMBERED, PLAIN, TASKS
+from searchfit.trials.names import COLUMNS, LABELS, MARKS, NUMBERED, PLAIN, PRESENCE, TASKS
 
-_CODED = (
-    *LABELS,
-    "task",
-    "session",
-    "block",
-    "distractors",
-    "target_present",
-    "target_location",
-    "correct",
-)
+_CODED = (*LABELS, "task", "session", "block", "distractors", *PRESENCE, "correct")
 _RESPONSES = ("response", *(f"{task}_response" for task in TASKS))
 
 _Item = TypeVar("_Item")
@@ -212,12 +203,10 @@ class TrialMapping(BaseModel):
                 raise ValueError(f"{name} takes one column; only stimuli takes a list.")
         if self.angle_unit == "radians" and self.angle_period < 4 * math.pi:
             raise ValueError("angle_period is in degrees: write 180 for π, or 360 for 2π.")
-        if self.feature_scale == "circular" and self.feature_range:
+        is_circular = self.feature_scale == "circular"
+        if is_circular and self.feature_range:
             raise ValueError("feature_range needs a feature_scale of linear or log.")
-        if self.feature_scale != "circular" and (self.angle_period, self.angle_unit) != (
-            180,
-            "degrees",
-        ):
+        if not is_circular and (self.angle_period != 180 or self.angle_unit != "degrees"):
             raise ValueError("A linear or log feature has no angle_period and no angle_unit.")
         if self.from_path is not None and not self.path_fields:
             raise ValueError("from_path names no column. Put one in braces, as in {subject}_*.csv.")

@@ -12,7 +12,8 @@ KAPPAS = ("distractor_kappa", "target_kappa")
 _OF_THE_DESIGN = ("set_size", "distractors", *VALUES, *KAPPAS, "deadline_s")
 PLAIN = (*LABELS, "task", "session", "block", *_OF_THE_DESIGN)
 ANSWER = ("response", "correct", "rt_s")
-COLUMNS = (*PLAIN, "stimuli", "target_present", "target_location", *ANSWER)
+PRESENCE = ("target_present", "target_location")
+COLUMNS = (*PLAIN, "stimuli", *PRESENCE, *ANSWER)
 NUMBERED = re.compile(r"stim_(\d+)_deg|option_(\d+)")
 # Columns that searchfit itself writes, and so recognises, but that no mapping need name.
 TOLD = "told_from_trials"

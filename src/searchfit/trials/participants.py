@@ -12,7 +12,6 @@ from searchfit.errors import InputError, unknown_name
 from searchfit.files import PathLike
 from searchfit.trials import cells
 from searchfit.trials.columns import ColumnFinder, Layout, key
-from searchfit.trials.extras import extra_columns
 from searchfit.trials.formats import read_blocks
 from searchfit.trials.mapping import TrialMapping
 from searchfit.trials.names import KEPT
@@ -93,19 +92,16 @@ class Participants:
         for name in (name for name in self.properties if name in columns):
             # Only the people who have trials decide whether a column holds numbers.
             own = self._text[KEPT + name].iloc[list(rows.values())]
-            typed = extra_columns(pa.table({KEPT + name: pa.array(own, pa.string())}), ())
-            values = typed.get(name, pd.Series("", range(len(own)))).iloc[position]
-            added[name] = (own.iloc[position] if name == "condition" else values).array
+            if name != "condition" and (own != "").any():
+                own = cells.typed(pa.array(own, pa.string()))
+            added[name] = own.iloc[position].array
             if name in trials:
                 self._check_agreement(trials, name, pd.Series(added[name]))
         return trials.assign(**added)
 
     def notes(self, trials: pd.DataFrame) -> tuple[str, ...]:
-        used = set(self._rows_of(trials).values())
-        idle = [label for row, label in enumerate(self._ids) if row not in used]
-        if not idle:
-            return ()
-        return (f"{self._name} lists {counted(len(idle), 'subject')} without trials.",)
+        idle = len(self._ids) - len(self._rows_of(trials))
+        return (f"{self._name} lists {counted(idle, 'subject')} without trials.",) if idle else ()
 
     def _check_agreement(self, trials: pd.DataFrame, name: str, ours: pd.Series) -> None:
         theirs, given = as_labels(trials[name]), as_labels(ours)
@@ -171,13 +167,6 @@ def _spellings(label: str) -> tuple[str, str, str]:
     return label, bare, re.sub(r"(?<!\d)0+(?=\d)", "", re.sub(r"\.0+$", "", bare.casefold()))
 
 
-class _Layout(Layout):
-    @property
-    def answer(self) -> str:
-        """The column by which the reader knows a row of data from a repeated header."""
-        return "subject"
-
-
 class _Finder(ColumnFinder):
     """Looks for the column of people, where the reader would look for those of trials."""
 
@@ -206,7 +195,7 @@ class _Finder(ColumnFinder):
                 raise InputError(f"two columns are named {name}. Rename or remove one.")
             if name and position != found[0] and name != "subject":
                 positions[ours] = position
-        return _Layout(names, positions)
+        return Layout(names, positions, answer="subject")
 
 
 def _read(path: Path) -> pd.DataFrame:

@@ -15,15 +15,14 @@ import pyarrow.compute as pc
 
 from searchfit.errors import InputError
 from searchfit.geometry import slot_columns
-from searchfit.trials.cells import among, as_mask, as_text, blank
+from searchfit.trials.cells import among, as_mask, as_text, blank, typed
 from searchfit.trials.columns import Block, ColumnFinder, NoTrialsError, key
 from searchfit.trials.conversion import Converter, Rows, select_rows
 from searchfit.trials.diagnostics import between_datasets
-from searchfit.trials.extras import extra_columns
 from searchfit.trials.formats import count_rows, read_blocks
 from searchfit.trials.identity import Source, name_subjects, separate_bids_tasks
 from searchfit.trials.labels import unite_labels
-from searchfit.trials.limits import MAX_BYTES, MAX_ROWS
+from searchfit.trials.limits import MAX_BYTES, MAX_CELL_BYTES, MAX_ROWS
 from searchfit.trials.mapping import TrialMapping, as_mapping
 from searchfit.trials.names import KEPT, LABELS, TWIN
 from searchfit.trials.paths import Files, bids_values, find_files, values_in_path
@@ -98,16 +97,14 @@ def load_trials(files: Files, mapping: TrialMapping | dict | None = None) -> Rea
     _check_size(sum(path.stat().st_size for path in paths), MAX_BYTES, "bytes")
     if mapping.per_file:
         return _load_by_pattern(paths, mapping)
-    counts, failures = _each_file(paths, count_rows)
-    _refuse_files(failures)
-    _check_size(sum(counts), MAX_ROWS, "rows")
+    _check_size(sum(_each_file(paths, count_rows)[0]), MAX_ROWS, "rows")
     sources, abandoned = _read_files(paths, ColumnFinder(mapping))
 
     lengths = [sum(len(block.cells) for block in source.blocks) for source in sources]
     _check_size(sum(lengths), MAX_ROWS, "rows")
     origin = np.repeat(np.arange(len(sources)), lengths)
     blocks = [block for source in sources for block in source.blocks]
-    rows = select_rows(_joined([block.cells for block in blocks]), origin, mapping)
+    rows = select_rows(_joined(blocks), origin, mapping)
     name_subjects(sources, rows, mapping.exact_labels)
     origin = origin[rows.trials]
     text = rows.text if rows.trials.all() else rows.text.filter(rows.trials)
@@ -139,7 +136,7 @@ def load_trials(files: Files, mapping: TrialMapping | dict | None = None) -> Rea
     refuse(problems.messages)
 
     trials = table[~unanswered].reset_index(drop=True) if unanswered.any() else table
-    extras = extra_columns(text.filter(~unanswered) if unanswered.any() else text, mapping.markers)
+    extras = _extras(text.filter(~unanswered) if unanswered.any() else text, mapping.markers)
     trials = pd.concat([trials, pd.DataFrame(extras, index=trials.index, copy=False)], axis=1)
     counts_missed = table[unanswered].groupby([*LABELS, "task"], sort=False).size()
     missed = counts_missed.rename("n_trials").reset_index()
@@ -158,17 +155,15 @@ def _load_by_pattern(paths: list[Path], mapping: TrialMapping) -> Reading:
         groups[next(filter(whole.match, mapping.per_file), "")].append(path)
     parts = [load_trials(own, mapping.for_files(pattern)) for pattern, own in groups.items()]
     _check_size(sum(len(part.trials) for part in parts), MAX_ROWS, "rows")
-    unused = [
-        f"No file matches {each!r} of `per_file`."
-        for each in mapping.per_file
-        if each not in groups
-    ]
+    unused = [pattern for pattern in mapping.per_file if pattern not in groups]
+    remarks = [remark for part in parts for remark in part.remarks]
+    remarks += [f"No file matches {pattern!r} of `per_file`." for pattern in unused]
     return Reading(
         trials=check_trials(pd.concat([part.trials for part in parts], ignore_index=True)),
         files=tuple(paths),
         unanswered=pd.concat([part.unanswered for part in parts], ignore_index=True),
         warnings=tuple(each for part in parts for each in part.warnings),
-        remarks=(*dict.fromkeys(each for part in parts for each in part.remarks), *unused),
+        remarks=tuple(dict.fromkeys(remarks)),
     )
 
 
@@ -193,14 +188,6 @@ def _each_file(
     return results, failures
 
 
-def _refuse_files(failures: dict[Path, InputError]) -> None:
-    """One error for all the files that failed, with each cause told once."""
-    by_cause = defaultdict(list)
-    for path, error in failures.items():
-        by_cause[str(error)].append(str(path))
-    refuse([f"{listed(names)}: {cause}" for cause, names in by_cause.items()])
-
-
 def _read_files(paths: list[Path], finder: ColumnFinder) -> tuple[list[Source], list[str]]:
     """The sources, and the files of runs that ended before any answer."""
     found, failures = _each_file(paths, lambda path: _sources(path, finder))
@@ -212,7 +199,10 @@ def _read_files(paths: list[Path], finder: ColumnFinder) -> tuple[list[Source], 
         for path, error in failures.items()
         if sources and isinstance(error, NoTrialsError) and usual.issuperset(map(key, error.header))
     ]
-    _refuse_files({path: error for path, error in failures.items() if path not in abandoned})
+    by_cause = defaultdict(list)
+    for path in (path for path in failures if path not in abandoned):
+        by_cause[str(failures[path])].append(str(path))
+    refuse([f"{listed(names)}: {cause}" for cause, names in by_cause.items()])
     return sources, list(map(str, abandoned))
 
 
@@ -226,10 +216,8 @@ def _sources(path: Path, finder: ColumnFinder) -> list[Source]:
         for block in blocks:
             layout = block.layout
             no_answer = [None, 0] if layout.answer == "correct" else [None]
-            if (
-                "rt_s" not in layout.positions
-                and not among(block.cells[layout.answer], no_answer).all()
-            ):
+            answers = block.cells[layout.answer]
+            if "rt_s" not in layout.positions and not among(answers, no_answer).all():
                 finder.check(layout.positions, layout.header)
         own = {*blocks[0].layout.positions, *mapping.columns}
         given = {name: v for name, v in bids_values(path).items() if name not in own} | stated
@@ -268,13 +256,10 @@ def _check_row_per_trial(table: pd.DataFrame, problems: Problems) -> None:
             )
 
 
-def _joined(tables: list[pa.Table]) -> pa.Table:
-    """The tables by column name, with blanks where one lacks a column."""
-    joined = pa.concat_tables(tables, promote_options="default")
-    return pa.table(
-        [column.fill_null("") if column.null_count else column for column in joined.columns],
-        joined.column_names,
-    )
+def _joined(blocks: list[Block]) -> pa.Table:
+    """The cells by column name, with blanks where a block lacks a column."""
+    joined = pa.concat_tables([block.cells for block in blocks], promote_options="default")
+    return pa.table([column.fill_null("") for column in joined.columns], joined.column_names)
 
 
 def _with_given(text: pa.Table, sources: list[Source], origin: np.ndarray) -> pa.Table:
@@ -283,6 +268,19 @@ def _with_given(text: pa.Table, sources: list[Source], origin: np.ndarray) -> pa
         given = pa.array([source.given.get(name) for source in sources], pa.string()).take(origin)
         columns[name] = pc.coalesce(given, columns.get(name, ""))
     return pa.table(columns)
+
+
+def _extras(text: pa.Table, markers: Collection[str]) -> dict[str, pd.Series]:
+    """The unknown columns, without those that are empty or hold whole pages or recordings."""
+    own = [name for name in text.column_names if name.endswith("_deg") or name == "rt_s"]
+    points = any(pc.any(pc.match_substring(text[name], ".")).as_py() for name in own)
+    columns = {}
+    for name in text.column_names:
+        if name.startswith(KEPT):
+            column = pc.utf8_trim_whitespace(text[name])
+            if 0 < pc.max(pc.binary_length(column)).as_py() <= MAX_CELL_BYTES:
+                columns[name.removeprefix(KEPT)] = typed(column, markers, points)
+    return columns
 
 
 def _losses(

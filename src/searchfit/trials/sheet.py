@@ -15,7 +15,6 @@ from searchfit.trials.names import NUMBERED, TOLD
 from searchfit.trials.problems import Mask, Problems
 
 NOT_A_NUMBER = "is not a number. Write one, or leave the cell blank."
-_TEXT = pd.StringDtype(na_value=np.nan)
 
 
 @dataclass
@@ -121,10 +120,10 @@ def coded_labels(column: pd.Series) -> tuple[np.ndarray, list[str]]:
 
 def as_labels(column: pd.Series) -> pd.api.extensions.ExtensionArray:
     """The column as text, spelt as by `coded_labels`."""
-    if column.dtype == _TEXT and not column.hasnans:
+    if column.dtype == "str" and not column.hasnans:
         return column.array
     codes, labels = coded_labels(column)
-    return pd.array(labels, dtype=_TEXT).take(codes)
+    return pd.Series(labels, dtype=str).array.take(codes)
 
 
 def whole(values: Floats) -> np.ndarray:

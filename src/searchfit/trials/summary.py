@@ -1,21 +1,32 @@
 """What was read and what looks wrong, as `searchfit check` prints it."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
-from searchfit.geometry import correct_responses, has_right_answer, slot_columns
-from searchfit.trials.descriptions import TOLD_FINDING, design_in_words, target_in_words
-from searchfit.trials.diagnostics import diagnose
+from searchfit.geometry import (
+    correct_responses,
+    has_right_answer,
+    is_categorization,
+    line_of,
+    numbers,
+    slot_columns,
+)
+from searchfit.trials.diagnostics import DESIGNS_IN_WORDS, diagnose
 from searchfit.trials.findings import MISCODINGS, MISFITS, AsMeant, Finding, as_meant_names
 from searchfit.trials.itemless import is_found_only, is_itemless
+from searchfit.trials.names import TOLD
 from searchfit.trials.problems import counted
 from searchfit.trials.reading import Reading
 from searchfit.trials.table import is_simulated
 
 _MOST_ROWS = 60
+_BULLET = textwrap.TextWrapper(
+    100, subsequent_indent="  ", break_on_hyphens=False, break_long_words=False
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -54,18 +65,18 @@ def summarize(reading: Reading, as_meant: AsMeant = ()) -> Summary:
     sizes = ", ".join(map(str, sorted(trials["set_size"].unique())))
     displays = ", with no record of the items"
     if not is_itemless(trials.columns):
-        displays = f" in {counted(len(slot_columns(trials)), 'slot')}; {target_in_words(trials)}"
+        displays = f" in {counted(len(slot_columns(trials)), 'slot')}; {_target(trials)}"
     elif is_found_only(trials):
         displays += "; every display has a target"
     overview = (
         f"Read {counted(len(trials), kind)} of {counted(len(subjects), 'subject')} from "
         f"{counted(len(reading.files), 'file')}. Set sizes {sizes}{displays}."
     )
-    overview = " ".join([overview, *design_in_words(trials)])
+    overview = " ".join([overview, *_design(trials)])
     meant = as_meant_names(as_meant)
     remarks, warnings, stops = list(reading.remarks), list(reading.warnings), []
     for finding in diagnose(trials):
-        if finding.name in (*meant, TOLD_FINDING):
+        if finding.name in (*meant, TOLD):
             remarks.append(finding.statement)
         elif finding.name in MISCODINGS:
             stops.append(finding)
@@ -74,6 +85,38 @@ def summarize(reading: Reading, as_meant: AsMeant = ()) -> Summary:
         else:
             warnings.append(str(finding))
     return Summary(overview, _cells(scored), subjects, tuple(remarks), tuple(warnings), stops)
+
+
+def _target(trials: pd.DataFrame) -> str:
+    targets = numbers(trials, "target_deg")
+    if np.isnan(targets).all():
+        return "the target is the odd one out"
+    if np.isnan(targets).any():
+        return "the target is given, or is the odd one out"
+    if np.ptp(targets) > 0:
+        return "the target varies"
+    return f"the target is always {_value(trials, targets[0])}"
+
+
+def _design(trials: pd.DataFrame) -> Iterator[str]:
+    """Whatever differs from a search among independent distractors on a circle."""
+    if line := line_of(trials):
+        scale = "on a log scale" if line.is_log else "linear"
+        yield f"The feature is {scale}, from {line.low:g} to {line.high:g}."
+    for kind, meaning in DESIGNS_IN_WORDS.items():
+        if count := "distractors" in trials and (trials["distractors"] == kind).sum():
+            where = "" if count == len(trials) else f" on {counted(count, 'trial')}"
+            yield f"Distractors are {kind}{where}: {meaning}."
+    if (categorizing := is_categorization(trials)).any():
+        references = np.unique(numbers(trials, "reference_deg")[categorizing])
+        reference = _value(trials, references[0]) if len(references) == 1 else "a varying reference"
+        yield f"Categorization asks whether the target lies above {reference}."
+        if on_boundary := int((~has_right_answer(trials)).sum()):
+            yield f"Accuracy leaves out {counted(on_boundary, 'target')} on the boundary."
+
+
+def _value(trials: pd.DataFrame, value: float) -> str:
+    return f"{value:g}" if line_of(trials) else f"{value:g}°"
 
 
 def _cells(scored: pd.DataFrame) -> pd.DataFrame:
@@ -112,14 +155,4 @@ def _printed(table: pd.DataFrame) -> str:
 
 
 def _bullets(sentences: Sequence[str]) -> str:
-    return "\n".join(
-        textwrap.fill(
-            sentence,
-            100,
-            initial_indent="- ",
-            subsequent_indent="  ",
-            break_on_hyphens=False,
-            break_long_words=False,
-        )
-        for sentence in sentences
-    )
+    return "\n".join(_BULLET.fill(f"- {sentence}") for sentence in sentences)

@@ -14,7 +14,7 @@ from searchfit.trials.itemless import ITEMLESS, completed, is_itemless
 from searchfit.trials.items import CLUSTERED, IN_DEGREES, ITEMS, OPTIONS, PERIOD
 from searchfit.trials.names import LABELS
 from searchfit.trials.problems import Problems, listed, refuse
-from searchfit.trials.sheet import Piece, Sheet, lacking, whole
+from searchfit.trials.sheet import Piece, Sheet, coded_labels, lacking, whole
 from searchfit.trials.sheet import as_labels as as_labels
 
 UNITS: tuple[Piece, ...] = (LINEAR,)
@@ -127,8 +127,8 @@ def is_simulated(trials: pd.DataFrame) -> bool:
     """Whether a column `simulated` marks the trials as simulated. It must mark all or none."""
     if "simulated" not in trials:
         return False
-    codes, values = pd.factorize(trials["simulated"], use_na_sentinel=False)
-    marked = np.array([str(value).lower() in ("1", "1.0", "true") for value in values], bool)[codes]
+    codes, labels = coded_labels(trials["simulated"])
+    marked = np.array([label.lower() in ("1", "1.0", "true") for label in labels], bool)[codes]
     if marked.any() and not marked.all():
         subjects = listed(trials["subject"][marked].unique().tolist(), most=20)
         raise InputError(
