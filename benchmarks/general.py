@@ -28,6 +28,7 @@ import searchfit as sf
 from searchfit.engines.general.engine import General
 from searchfit.engines.sampled import SampledLikelihood
 from searchfit.fitting.surface import whole_axis
+from searchfit.geometry import RADIANS_PER_DEGREE
 from searchfit.observer.displays import scenes
 from searchfit.observer.generative import response_frequencies
 from searchfit.observer.model import Model
@@ -42,7 +43,11 @@ DESIGNS = {
     "categorization": {"task": "categorization", "distractors": "shared", "spread": 10},
     "independent-categorization": {"task": "categorization", "distractors": "independent"},
     "odd-one-out": {"task": "localization", "distractors": "shared", "odd": True},
+    "odd-detection": {"task": "detection", "distractors": "shared", "odd": True},
+    "known-categorization": {"task": "categorization", "distractors": "known"},
 }
+DESIGNS |= {f"linear-{name}": design | {"linear": True} for name, design in DESIGNS.items()}
+DESIGNS["linear-independent"] = {"task": "detection", "distractors": "independent", "linear": True}
 
 
 def displays(
@@ -53,17 +58,23 @@ def displays(
     distractors: str,
     spread: float = 0,
     odd: bool = False,
+    linear: bool = False,
 ) -> pd.DataFrame:
     """`count` simulated displays of each set size. `spread` is the distractors' concentration."""
     size, slots = np.repeat(sizes, count), np.arange(1, max(sizes) + 1)
 
     def angles(kappa: float, columns: int) -> np.ndarray:
-        return np.degrees(rng.vonmises(0, kappa, (len(size), columns))) / 2
+        drawn = np.degrees(rng.vonmises(0, kappa, (len(size), columns))) / 2
+        if not linear:
+            return drawn
+        return drawn.clip(-45, 45) if kappa else drawn / 2
 
     items = angles(spread, len(slots) if distractors == "independent" else 1)
     if distractors == "known":
         items[:] = rng.uniform(5, 30)
-    target = angles(10 if task == "categorization" else 0, 1) * (odd or task == "categorization")
+    # On a line, a concentration is one over a variance in the feature's own unit.
+    unit, categorizes = RADIANS_PER_DEGREE**2 if linear else 1, task == "categorization"
+    target = angles(10 * categorizes, 1) * (odd or categorizes)
     present = (np.arange(len(size)) % 2 == 0) | (task != "detection")
     location = np.where(present, rng.integers(1, size + 1), np.nan)
     shown = np.where(slots == location[:, None], target, items)
@@ -76,11 +87,13 @@ def displays(
         target_location=location,
         target_present=present.astype(int),
         distractors=distractors,
-        distractor_kappa=spread,
+        distractor_kappa=spread * unit,
     )
+    if linear:
+        table = table.assign(feature_scale="linear", feature_min=-45, feature_max=45)
     if distractors == "known":
         table["distractor_deg"] = items[:, 0]
-    return table.assign(reference_deg=0, target_kappa=10) if task == "categorization" else table
+    return table.assign(reference_deg=0, target_kappa=10 * unit) if categorizes else table
 
 
 def timed(work: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[Any, float]:
@@ -90,10 +103,13 @@ def timed(work: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[An
 
 def random_case(seed: int, design: dict, count: int) -> tuple[pd.DataFrame, str, dict, dict]:
     rng = np.random.default_rng(seed)
-    size = int(rng.choice([1, 2, 3, 4, 6, 8, 12][2 * (design["task"] == "localization") :]))
+    fewest = 3 if design["task"] == "localization" else 1 + design.get("odd", False)
+    size = int(rng.choice([1, 2, 3, 4, 6, 8, 12][fewest - 1 :]))
     shown = sf.check_trials(displays(rng, [size], count, **design), responses=False)
     rules = [e for e in RULES.values() if not e.has_times and not Model(e).refusal(scenes(shown))]
     model = rng.choice(["optimal", *(rule.name for rule in rules)]) + rng.choice(PARTS)
+    if design.get("linear"):
+        model = model.replace("+oblique", "")
     params = {}
     for each in Model.parse(model).parameters([size], [design["task"]]):
         params[each.name] = whole_axis(each).value(rng.uniform(*whole_axis(each).limits))

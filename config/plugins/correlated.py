@@ -21,9 +21,7 @@ def log_odds(x, kappa, correlation, p_present):
     expected, variance = doubt * of_others(weight * x), doubt + 1 / weight
 
     evidence = (np.log(kappa * variance) - kappa * x**2 + (x - expected) ** 2 / variance) / 2
-    largest = evidence.max(axis=-1, keepdims=True)
-    pooled = largest[..., 0] + np.log(np.exp(evidence - largest).mean(axis=-1))
-    return pooled + np.log(p_present / (1 - p_present))
+    return np.log(np.exp(evidence).mean(axis=-1) * (p_present / (1 - p_present)))
 
 
 @sf.rule("detection", bounds={"p_present": (0.02, 0.98)})

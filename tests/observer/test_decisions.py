@@ -7,6 +7,8 @@ import pytest
 from scipy import stats
 from scipy.integrate import quad
 
+from searchfit.engines.general.quick import QUICK
+from searchfit.observer.arithmetic import EXACT
 from searchfit.observer.decisions import decision_variable
 from searchfit.observer.model import Model
 from searchfit.observer.scenes import Scene
@@ -27,9 +29,9 @@ SCENES = [
 ]
 
 
-def variable(rule, x, kappa, scene):
+def variable(rule, x, kappa, scene, arithmetic=EXACT):
     observer = Model.parse(f"{rule}+constant").observer(PARAMS, scene.task, 3)
-    return decision_variable(observer, x, kappa, scene, CUES)
+    return decision_variable(observer, x, kappa, scene, CUES, arithmetic)
 
 
 def distribution(kappa, linear, side=0):
@@ -101,12 +103,13 @@ def test_the_odds_of_a_side_hold_at_any_precision(kappa):
 @pytest.mark.parametrize("scene", SCENES, ids=str)
 def test_extreme_precisions_and_single_precision_give_the_same_decisions(scene):
     rng = np.random.default_rng(2)
-    x = rng.uniform(-1.5, 1.5, (300, 3))
+    x = rng.uniform(-1.5, 1.5, (3, 1, 300)).T
     assert np.isfinite(variable("optimal", x, np.exp(rng.uniform(-22, 10, x.shape)), scene)).all()
     kappa = np.exp(rng.uniform(-4, 4, x.shape))
-    quick = variable("optimal", x.astype(np.float32), kappa.astype(np.float32), scene)
-    assert quick == pytest.approx(variable("optimal", x, kappa, scene), abs=2e-3)
-    assert quick.dtype == np.float32 or scene.linear
+    singles = (np.asfortranarray(each, np.float32) for each in (x, kappa))
+    quick = variable("optimal", *singles, scene, QUICK)
+    assert quick == pytest.approx(variable("optimal", x, kappa, scene), abs=1e-3)
+    assert quick.dtype == np.float32
 
 
 @pytest.mark.parametrize(

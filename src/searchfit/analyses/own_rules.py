@@ -4,7 +4,6 @@ import pandas as pd
 
 from searchfit.analyses.results import Results
 from searchfit.documents.prose import listed, number, sentences, setting
-from searchfit.engines.general.engine import full_draws
 from searchfit.observer.model import Model
 from searchfit.observer.plugins import OwnRule
 
@@ -38,6 +37,8 @@ def estimated(results: Results) -> list[str]:
     models = results.table("fits").loc[errors > 0, "model"].unique()
     if not len(models):
         return []
+    from searchfit.engines.general.engine import full_draws  # Slow to import.
+
     draws = sorted({full_draws(size) for size in results.design.set_sizes()})
     count = number(draws[0])
     if len(draws) > 1:

@@ -1,6 +1,6 @@
 """Maximum-likelihood fits with the deterministic likelihood."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from graphlib import TopologicalSorter
 from typing import Any
@@ -138,22 +138,31 @@ def _fit(
     }
     if effects.formulas:
         simpler[model.name, ()] = ()
-    for (name, texts), formulas in simpler.items():
-        if (name, texts) not in finished:
-            other = Likelihood(likelihood.trials, name, floor, formulas=formulas)
-            finished[name, texts] = _fit(other, bounds, fixed, seed, finished, thorough)
+
+    def simpler_fits(is_needed: Callable[[Likelihood], bool]) -> list[Fit]:
+        for key, formulas in simpler.items():
+            if key not in finished:
+                other = Likelihood(likelihood.trials, key[0], floor, formulas=formulas)
+                if is_needed(other):
+                    finished[key] = _fit(other, bounds, fixed, seed, finished, thorough)
+        return [finished[key] for key in simpler if key in finished]
+
+    # An estimated likelihood is costly, so there the simpler models are fitted last and at need.
+    if not likelihood.is_estimated:
+        simpler_fits(lambda _: True)
     # Special cases with other precision are not fitted unasked, but serve as starts if given.
     within = [
         inner
         for key, inner in sorted(finished.items())
-        if key in simpler or _has_plainer_precision(Model.parse(inner.model), model)
+        if (key in simpler and not likelihood.is_estimated)
+        or (key not in simpler and _has_plainer_precision(Model.parse(inner.model), model))
     ]
     starts = [
         start for inner in within for start in starts_from(inner.model, inner.params, surface)
     ]
     search = (RoughSearch if likelihood.is_estimated else searched)(surface, starts, thorough)
     best, flat = settled(surface, search.best)
-    if likelihood.is_estimated and within:
+    if isinstance(search, RoughSearch) and (within := within + simpler_fits(search.may_lose_to)):
         best = _no_lower(likelihood, surface, best, max(within, key=lambda e: e.log_likelihood))
     params, centred = surface.named(best), surface.centred(best)
     surface.centring.check(centred)

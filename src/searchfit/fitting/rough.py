@@ -4,28 +4,35 @@ It looks round with few draws and finishes with many. Its climbs use Fisher scor
 from wide differences of each trial's probability, whose roughness cancels over the trials.
 """
 
+import math
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import product
 
 import numpy as np
 from scipy.optimize import lsq_linear
 
+from searchfit.engines.likelihood import Likelihood
 from searchfit.fitting.result import Start
 from searchfit.fitting.surface import Axis, Point, Surface, moved, whole_axis
 from searchfit.geometry import Floats
 
 SEARCH_DRAWS = 256
-_SURVEY_DRAWS, _FINAL_DRAWS, _PROFILE_DRAWS = 64, 1024, 2048
-# A smaller data set can afford, and needs, more draws for each trial, and a larger one fewer.
-_USUAL_TRIALS = 1400
+_SURVEY_DRAWS, _CLOSE_DRAWS, _FINAL_DRAWS = 64, 1024, 4096
+_PROFILE_DRAWS = 2048
+# Fewer trials than this can afford more draws for each.
+_FEW_TRIALS = 700
 # In log-likelihood units: when climbs with few, more and most draws stop, and how far below the
-# best a peak can lie and still be the highest.
-_SURVEY_GAIN, _SEARCH_GAIN, _FINAL_GAIN = 1.0, 0.3, 0.05
-_RIVAL = 4.0
+# best a peak can then lie and still be the highest.
+_SURVEY_GAIN, _SEARCH_GAIN, _FINAL_GAIN = 1.0, 0.3, 0.1
+_SURVEY_DOUBT, _SEARCH_DOUBT, _CLOSE_DOUBT = 20.0, 3.0, 0.7
 _MOST_CLIMBS, _MOST_STEPS, _MOST_PROFILES = 3, 25, 6
 _NEAR_DEPTH = 0.15
 # A difference is as wide as changes the trials' log probabilities by this much, within limits.
-_CHANGE, _NARROWEST, _WIDEST = 0.06, 0.0005, 0.6
+_CHANGE, _NARROWEST, _WIDEST = 0.08, 0.0005, 0.6
+# A change is divided by the probability in its middle. A little of its ends steadies a rare
+# response; more would bias the slope.
+_OF_ENDS = 0.1
 # In search coordinates.
 _LONGEST_STEP, _SAME_PEAK = 2.5, 0.7
 
@@ -36,21 +43,34 @@ class RoughSearch:
     def __init__(self, surface: Surface, known: Iterable[Point], thorough: bool) -> None:
         self.starts: list[Start] = []
         self._whole = [whole_axis(each) for each in surface.parameters]
-        more = max(0.5, _USUAL_TRIALS / surface.n_trials)
-        survey, search, final = (
-            _Slopes(surface, round(draws * more))
-            for draws in (_SURVEY_DRAWS, SEARCH_DRAWS, _FINAL_DRAWS)
+        more, learnt = max(1, _FEW_TRIALS / surface.n_trials), _Learnt()
+        survey, search, close, final = (
+            _Slopes(surface, round(draws * more), learnt)
+            for draws in (_SURVEY_DRAWS, SEARCH_DRAWS, _CLOSE_DRAWS, _FINAL_DRAWS)
         )
-        known = list(dict.fromkeys(known))
         # The survey is kind to confident models whose misses it cannot resolve, so it ranks none.
         guesses = sorted(_guesses(survey), key=search, reverse=True)
         guesses = guesses[: _MOST_CLIMBS if thorough else 1]
         peaks = [survey.climb(point, self._whole, _SURVEY_GAIN) for point in guesses]
-        rivals = self._rivals(search, [*known, *peaks, guesses[0]], 5 * _RIVAL)
+        rivals = self._rivals(search, [*known, *peaks, guesses[0]], _SURVEY_DOUBT)
         peaks = [self._climb(search, point, self._whole, _SEARCH_GAIN) for point in rivals]
-        rivals = self._rivals(final, [*known, *peaks], _RIVAL / 4)[:2]
-        peaks = [self._climb(final, each, final.axes_around(each), _FINAL_GAIN) for each in rivals]
-        self.best = self._across_steps(final, max(peaks, key=final))
+        peaks += self._across_steps(search, max(peaks, key=search))
+        rivals = self._rivals(close, self._rivals(search, peaks, _SEARCH_DOUBT), _CLOSE_DOUBT)[:2]
+        peaks = [self._climb(close, each, close.axes_around(each), _FINAL_GAIN) for each in rivals]
+        self.best = max(peaks, key=final if thorough else close)
+        if thorough:
+            self.best = self._climb(final, self.best, final.axes_around(self.best), _FINAL_GAIN)
+        self._search = search
+
+    def may_lose_to(self, simpler: Likelihood) -> bool:
+        """Whether a contained model may do as well as the best, so that it has to be fitted."""
+        search, axes = self._search, list(self._whole)
+        kept = {each.name for each in simpler.parameters}
+        for index, each in enumerate(search.parameters):
+            if each.name not in kept and each.neutral is not None:
+                axes[index] = _held(axes[index], each.neutral)
+        peak = search.climb(self.best, axes, _SEARCH_GAIN)
+        return search(peak) > search(self.best) - _SEARCH_DOUBT
 
     def _climb(self, surface: "_Slopes", start: Point, axes: list[Axis], gain: float) -> Point:
         before = surface.evaluations
@@ -69,23 +89,25 @@ class RoughSearch:
                 kept.append(point)
         return kept[:_MOST_CLIMBS]
 
-    def _across_steps(self, surface: "_Slopes", best: Point) -> Point:
-        """Climb beyond the steps on either side, for as long as that does better."""
+    def _across_steps(self, surface: "_Slopes", best: Point) -> list[Point]:
+        """The peaks beyond the steps on either side, for as long as they do better."""
+        peaks = []
         for (index, axes), onward in product(enumerate(surface.axes), (-1, 1)):
             while 0 <= (at := axes.index(surface.axes_around(best)[index]) + onward) < len(axes):
                 entry = moved(best, index, axes[at].inside(best[index], margin=0.005))
-                if surface(entry) < surface(best) - _RIVAL / 2:
+                if surface(entry) < surface(best) - _SEARCH_DOUBT:
                     break
-                peak = self._climb(surface, entry, surface.axes_around(entry), _FINAL_GAIN)
-                if surface(peak) <= surface(best):
+                peaks.append(self._climb(surface, entry, surface.axes_around(entry), _SEARCH_GAIN))
+                if surface(peaks[-1]) <= surface(best):
                     break
-                best = peak
-        return best
+                best = peaks[-1]
+        return peaks
 
 
 def profile_ends(surface: Surface, best: Point, drop: float) -> list[Point]:
     """For both directions of each parameter, the point where its profile has fallen by `drop`."""
-    slopes, axes = _Slopes(surface, _PROFILE_DRAWS), [whole_axis(e) for e in surface.parameters]
+    slopes = _Slopes(surface, _PROFILE_DRAWS, _Learnt())
+    axes = [whole_axis(each) for each in surface.parameters]
     top, centre = slopes(best), _coordinates(axes, best)
     covariance = np.linalg.inv(_curvature(slopes.scores(best, axes)))
     ends = []
@@ -97,7 +119,8 @@ def profile_ends(surface: Surface, best: Point, drop: float) -> list[Point]:
         inside, outside = (0.0, 0.0), None
         for _ in range(_MOST_PROFILES * (distance > 0)):
             start = _point(axes, centre + distance * heading)
-            point = slopes.climb(start, axes, _FINAL_GAIN, held=index)
+            held = [*axes[:index], _held(axes[index], start[index]), *axes[index + 1 :]]
+            point = slopes.climb(start, held, _FINAL_GAIN)
             heading = (_coordinates(axes, point) - centre) / distance
             depth = np.sqrt(max(top - slopes(point), 0) / drop)
             if depth < 1:
@@ -114,16 +137,26 @@ def profile_ends(surface: Surface, best: Point, drop: float) -> list[Point]:
     return ends
 
 
+@dataclass
+class _Learnt:
+    """The latest width of a difference and the latest scores, by a parameter and its axis."""
+
+    widths: dict[tuple[int, Axis], float] = field(default_factory=dict)
+    scores: dict[tuple[int, Axis], Floats] = field(default_factory=dict)
+
+
 class _Slopes(Surface):
     """A surface with so many draws per trial, which remembers each trial's probability."""
 
-    def __init__(self, surface: Surface, draws: int) -> None:
+    def __init__(self, surface: Surface, draws: int, learnt: _Learnt) -> None:
         likelihood = surface.likelihood.with_draws(draws)
         super().__init__(likelihood, surface.parameters, surface.fixed, surface.centring)
         # Few draws cannot tell a rare response from an impossible one.
         self._least = max(likelihood.probability_floor, 0.25 / draws)
         self._given: dict[Point, Floats] = {}
-        self._widths: dict[tuple[int, Axis], float] = {}
+        self._learnt = learnt
+        # Moving others with these would cost more groups, or new decisions.
+        self._moves_alone = [bool(e.set_size) or e.name == "lapse" for e in self.parameters]
 
     def __call__(self, point: Point) -> float:
         return float(np.log(self._chances(point)).sum())
@@ -138,14 +171,14 @@ class _Slopes(Surface):
             parts.append(self._given[key])
         return np.maximum(np.concatenate(parts), self._least)
 
-    def climb(self, start: Point, axes: list[Axis], least_gain: float, held: int = -1) -> Point:
+    def climb(self, start: Point, axes: list[Axis], least_gain: float) -> Point:
         """Step towards the peak of the local quadratic, until that promises too little."""
         point = tuple(axis.nearest(value) for axis, value in zip(axes, start, strict=True))
         low, high = np.reshape([axis.limits for axis in axes], (-1, 2)).T
         reach = _LONGEST_STEP
         for _ in range(_MOST_STEPS * bool(point)):
             x = _coordinates(axes, point)
-            scores = self.scores(point, axes, held)
+            scores = self.scores(point, axes)
             for _ in range(4):
                 room = (np.maximum(low - x, -reach), np.minimum(high - x, reach))
                 step, promised = _newton_step(scores, room)
@@ -164,34 +197,60 @@ class _Slopes(Surface):
                 break
         return point
 
-    def scores(self, point: Point, axes: list[Axis], held: int = -1) -> Floats:
-        """Trials × parameters: the slope of each trial's log probability, or 0 if `held`."""
-        scores = np.zeros((self.n_trials, len(axes)))
-        for index, axis in enumerate(axes):
-            if index != held:
-                scores[:, index] = self._score(point, index, axis)
+    def scores(self, point: Point, axes: list[Axis]) -> Floats:
+        """Trials × parameters: the slope of each trial's log probability, or 0 if it is held.
+
+        Where parameters trade off, as τ does with J, the slope along the ridge would be a small
+        difference of rough ones. So each moves with those before it, as best undoes its effect.
+        """
+        scores, earlier = np.zeros((self.n_trials, len(axes))), []
+        for index in np.argsort(np.logical_not(self._moves_alone), kind="stable").tolist():
+            axis, heading = axes[index], np.eye(len(axes))[index]
+            if axis.low == axis.high:
+                continue
+            if earlier and not self._moves_alone[index]:
+                if (known := self._learnt.scores.get((index, axis))) is None:
+                    known = self._score(point, axes, index, heading, scores)
+                others = scores[:, earlier]
+                heading[earlier] = -np.linalg.solve(_curvature(others), others.T @ known)
+            scores[:, index] = self._score(point, axes, index, heading, scores)
+            self._learnt.scores[index, axis] = scores[:, index]
+            if axis.low < point[index] < axis.high:
+                earlier.append(index)
         return scores
 
-    def _score(self, point: Point, index: int, axis: Axis) -> Floats:
-        here, x, (low, high) = self._chances(point), axis.coordinate(point[index]), axis.limits
+    def _score(
+        self, point: Point, axes: list[Axis], index: int, heading: Floats, scores: Floats
+    ) -> Floats:
+        """From a difference along the heading, less the part that the others' `scores` explain."""
+        here, x, key = self._chances(point), _coordinates(axes, point), (index, axes[index])
+        widths, limits = self._learnt.widths, np.transpose([axis.limits for axis in axes])
         while True:
-            width = self._widths.get((index, axis), _WIDEST / 3)
-            ends = max(x - width, low), min(x + width, high)
-            below, above = (self._chances(moved(point, index, axis.value(end))) for end in ends)
-            # The mean of the three is steadier than the middle one where a response is rare.
-            score = 3 * (above - below) / (ends[1] - ends[0]) / (below + here + above)
-            size = float(np.sqrt(score @ score / max(self.trials_affected(index), 1)))
-            self._widths[index, axis] = max(_CHANGE / max(size, _CHANGE / _WIDEST), _NARROWEST)
+            width = min(widths.get(key, _WIDEST / 3), _WIDEST / np.abs(heading).max())
+            ends = np.clip([x - width * heading, x + width * heading], *limits)
+            # What stays keeps its exact value, so that the groups it alone affects are remembered.
+            points = (np.where(heading, _point(axes, end), point).tolist() for end in ends)
+            below, above = (self._chances(tuple(each)) for each in points)
+            change = (above - below) / (here + _OF_ENDS * (below + above - 2 * here))
+            span = ends[1] - ends[0]
+            size = math.sqrt(change @ change / max(self.trials_affected(index), 1)) / span[index]
+            widths[key] = max(_CHANGE / max(size, _CHANGE / _WIDEST), _NARROWEST)
             # A difference that was far too wide has missed how steep the surface is.
-            if self._widths[index, axis] > width / 5:
-                return score
+            if widths[key] > width / 5:
+                return (change - scores @ span) / span[index]
+
+
+def _held(axis: Axis, value: float) -> Axis:
+    return replace(axis, low=axis.nearest(value), high=axis.nearest(value))
 
 
 def _newton_step(scores: Floats, room: tuple[Floats, Floats]) -> tuple[Floats, float]:
     """The best step within limits, and the gain that it promises."""
     slope, curvature = scores.sum(axis=0), _curvature(scores)
     root = np.linalg.cholesky(curvature)
-    step = lsq_linear(root.T, np.linalg.solve(root, slope), room, method="bvls").x
+    # The solver refuses a range without room. A held parameter has no slope, and so stays.
+    limits = room[0], np.maximum(room[1], room[0] + 1e-12)
+    step = lsq_linear(root.T, np.linalg.solve(root, slope), limits, method="bvls").x
     return step, float(slope @ step - step @ curvature @ step / 2)
 
 

@@ -199,22 +199,20 @@ class _Variable:
 
         # Items × trials × the rest. NumPy sums fastest over an axis that comes first in memory.
         x, kappa = x.T, np.broadcast_to(kappa, x.shape).T
+        columns = [cues[name] for name in self.rule.columns]
         alike: dict[tuple, list[int]] = {}
         for trial in range(x.shape[1]):
-            alike.setdefault(tuple(cues[name][trial] for name in self.rule.columns), []).append(
-                trial
-            )
+            alike.setdefault(tuple(each[trial] for each in columns), []).append(trial)
         result = np.empty(x.shape if scene.task == "localization" else x.shape[1:])
-        for columns, trials in alike.items():
+        by_item = result if scene.task == "localization" else result[None]
+        for told, trials in alike.items():
             # As NumPy's own numbers, which take `[..., None]` and divide by 0 as arrays do.
             values = {name: np.float64(value) for name, value in self.values}
-            values |= zip(self.rule.columns, columns, strict=True)
+            values |= zip(self.rule.columns, told, strict=True)
+            # Copies, which the function is free to change.
             rows = [each.take(trials, axis=1).reshape(len(x), -1).T for each in (x, kappa)]
             own = self.rule.called(rows[0], rows[1], values).T
-            if scene.task == "localization":
-                result[:, trials] = own.reshape(len(x), len(trials), *x.shape[2:])
-            else:
-                result[trials] = own.reshape(len(trials), *x.shape[2:])
+            by_item[:, trials] = own.reshape(-1, len(trials), *x.shape[2:])
         return result.T
 
 

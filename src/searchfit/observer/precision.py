@@ -12,11 +12,6 @@ LEAST_LOG_KAPPA = -22
 
 _LOG_KAPPA = np.linspace(LEAST_LOG_KAPPA, 18, 4001)
 _LOG_PRECISION = _LOG_KAPPA + np.log(i1e(np.exp(_LOG_KAPPA)) / i0e(np.exp(_LOG_KAPPA)))
-# (exp(−κ) I0(κ))² as a ratio of polynomials, fitted by least squares in the logarithm.
-_SQUARED_I0E = (
-    (0.0522282, 0.0617155, 0.3002991, 0.3382919, 1),
-    (0.3281527, 0.3089775, 1.6702296, 2.4283719, 2.342815, 1),
-)
 
 
 def concentration(precision: ArrayLike) -> NDArray[np.float64]:
@@ -33,8 +28,4 @@ def measurement_kappa(precision: ArrayLike, scene: Scene) -> NDArray[np.float64]
 
 
 def log_i0(kappa: ArrayLike) -> NDArray[np.float64]:
-    """Single precision, in which engines screen their draws, is within 0.0001 and much quicker."""
-    if isinstance(kappa, np.ndarray) and kappa.dtype == np.float32:
-        above, below = (np.polyval(np.array(each, np.float32), kappa) for each in _SQUARED_I0E)
-        return kappa + np.log(above / below) / 2
     return np.log(i0e(kappa)) + kappa

@@ -1,7 +1,6 @@
 """The engine for any decision variable: it counts the answers to fixed quasi-random draws."""
 
 import math
-from collections.abc import Iterator
 from typing import get_args
 
 import numpy as np
@@ -11,8 +10,10 @@ from numpy.typing import NDArray
 from searchfit.engines.general.choices import LARGEST, binary_chances, item_chances
 from searchfit.engines.general.draws import Singles, deviates, measurements, noise
 from searchfit.engines.general.one_angle import grid_for
+from searchfit.engines.general.quick import QUICK
 from searchfit.errors import InputError
 from searchfit.geometry import Floats
+from searchfit.observer.arithmetic import EXACT
 from searchfit.observer.decisions import decision_variable
 from searchfit.observer.displays import Displays, Integers, answered_displays
 from searchfit.observer.effects import TrialParams, alike
@@ -26,13 +27,16 @@ from searchfit.observer.slips import after_slips, can_slip
 _DRAWS = (2**12, 2**14, 2**15, 2**15, 2**16)
 # The draws come in blocks, whose disagreement tells the error.
 _BLOCKS = 16
-# Arrays of this many measurements stay in the processor's cache.
-_AT_ONCE = 2**16
+# So many measurements are held at once, and so many stay in the processor's cache.
+_IN_MEMORY, _IN_CACHE = 2**20, 2**16
 # A decision that single precision makes by less than this is made again in double precision. A
 # search does so only for near ties, which arise among items without precision.
-_CLOSE, _TIED = 0.004, 1e-6
+_CLOSE, _TIED = 0.002, 2e-4
 # In a search, fewer distinct displays than this share out the draws of so many.
 _FEWEST_DISPLAYS = 80
+# The logarithm magnifies the error of a rare response. With enough draws to tell which those are,
+# a search gives them so many times more.
+_TELLING_DRAWS, _RARE, _FOR_RARE = 500, 0.03, 8
 # A search's latest results, which serve again when only the lapse rate has changed.
 _REMEMBERED = 12
 
@@ -110,13 +114,18 @@ class General:
         observers, grid = [observer for _, observer in parts], self._grids[index]
         if grid and len(observers) == 1 and self._suits_grid(observers[0]):
             same = np.zeros(len(grid.nodes.rows), int)
-            chances = grid.interpolated(self._chosen(grid.nodes, observers, same, len(which)))
+            given = np.zeros((len(same), self._answers[index].shape[1]), bool)
+            scored = _Scored(self._model, grid.nodes, observers, same)
+            chances = grid.interpolated(self._chosen(scored, given, len(which)))
         else:
             shown, places = self._distinct[index]
             pairs = which * len(which) + places
             _, first, back = np.unique(pairs, return_index=True, return_inverse=True)
-            shown = shown.selected(places[first])
-            chances = self._chosen(shown, observers, which[first], len(which))[:, back]
+            given = np.zeros((len(first), self._answers[index].shape[1]), bool)
+            trial, choice = np.nonzero(self._answers[index])
+            given[back[trial], choice] = True
+            scored = _Scored(self._model, shown.selected(places[first]), observers, which[first])
+            chances = self._chosen(scored, given, len(which))[:, back]
         for trials, observer in parts:
             if can_slip(observer):
                 own = group.selected(trials)
@@ -127,14 +136,17 @@ class General:
         is_bayesian = observer.variable is None and observer.evidence is evidence
         return _is_built_in(self._model) and is_bayesian and not observer.beta
 
-    def _chosen(
-        self, shown: Displays, observers: list[Observer], which: Integers, n_trials: int
-    ) -> Floats:
-        scored = _Scored(self._model, shown, observers, which)
+    def _chosen(self, scored: "_Scored", given: NDArray[np.bool_], n_trials: int) -> Floats:
+        """Blocks × displays × choices. `given` marks the choices that some trial made."""
         if self._draws is None:
             return scored.fully()
-        share = min(n_trials, _FEWEST_DISPLAYS) / len(which)
-        return scored.roughly(self._draws * max(share, 1))[None]
+        draws = self._draws * max(min(n_trials, _FEWEST_DISPLAYS) / len(given), 1)
+        chances = np.empty(given.shape)
+        scored.roughly(chances, np.arange(len(given)), draws)
+        if self._draws >= _TELLING_DRAWS:
+            rare = np.flatnonzero((given & (chances < _RARE)).any(axis=1))
+            scored.roughly(chances, rare, draws * _FOR_RARE)
+        return chances[None]
 
 
 def _is_built_in(model: Model) -> bool:
@@ -184,31 +196,26 @@ class _Scored:
             self._fill(own, np.arange(len(own)), drawn, _CLOSE)
         return chances
 
-    def roughly(self, draws: float) -> Floats:
-        """Displays × choices, with the displays dealt out over blocks of about so many draws."""
-        chances, available = np.empty(self._shape), self._drawn.shape[2]
+    def roughly(self, chances: Floats, trials: Integers, draws: float) -> None:
+        """Fill in these displays, dealt out over blocks of about so many draws."""
+        available = self._drawn.shape[2]
         size = min(2 ** round(math.log2(draws)), available)
-        filled = math.ceil(len(chances) * size * self._n_items / _AT_ONCE)
-        blocks = min(filled, available // size, _BLOCKS, len(chances))
+        filled = math.ceil(len(trials) * size * self._n_items / _IN_CACHE)
+        blocks = min(filled, available // size, len(trials))
         for block in range(blocks):
             drawn = self._drawn[:, :, block * size : (block + 1) * size]
-            self._fill(chances, np.arange(block, len(chances), blocks), drawn, _TIED)
-        return chances
+            self._fill(chances, trials[block::blocks], drawn, _TIED)
 
     def _fill(self, chances: Floats, trials: Integers, drawn: Singles, close: float) -> None:
         shared = self._noise(drawn, trials[:1]) if self._shares_noise else None
-        for observer, some in self._batches(trials, drawn[0].size):
-            errors, kappas = shared or self._noise(drawn, some)
-            values = self._decided(observer, some, errors, kappas, close)
-            chosen = item_chances if self._localizes else binary_chances
-            chances[some] = chosen(values, self._alphas[some])
-
-    def _batches(self, trials: Integers, per_trial: int) -> Iterator[tuple[Observer, Integers]]:
-        most = max(1, round(_AT_ONCE / per_trial))
+        chosen = item_chances if self._localizes else binary_chances
         for observer, is_own in self._deciders:
             own = trials[is_own[trials]]
-            for start in range(0, len(own), most):
-                yield observer, own[start : start + most]
+            for batch in _batches(len(own), drawn[0].size, _IN_MEMORY):
+                some = own[batch]
+                errors, kappas = shared or self._noise(drawn, some)
+                values = self._decided(observer, some, errors, kappas, close)
+                chances[some] = chosen(values, self._alphas[some])
 
     def _noise(self, drawn: Singles, trials: Integers) -> tuple[NDArray, NDArray]:
         linear = self._displays.scene.linear
@@ -246,12 +253,28 @@ class _Scored:
         self, observer: Observer, trials: Integers, errors: NDArray, kappas: NDArray
     ) -> NDArray:
         displays, precision = self._displays, errors.dtype
-        x = measurements(displays.offsets[trials].astype(precision), errors, displays.scene.linear)
-        if not _is_built_in(self._model):
-            kappas = np.broadcast_to(kappas, x.shape)
-        cues = {name: values[trials] for name, values in displays.cues.items()}
-        with np.errstate(all="ignore"):
-            values = decision_variable(observer, x.T, kappas.T, displays.scene, cues).T
-            if not self._localizes:
-                values = values - self._criteria[trials, None].astype(precision)
-        return np.ascontiguousarray(values.clip(-LARGEST, LARGEST), precision)
+        arithmetic = QUICK if precision == np.float32 else EXACT
+        n_items, n_noises, n_draws = errors.shape
+        values = np.empty((*[n_items] * self._localizes, len(trials), n_draws), precision)
+        offsets = displays.offsets[trials].astype(precision)
+        for batch in _batches(len(trials), n_items * n_draws, _IN_CACHE):
+            error, kappa = errors, kappas
+            if n_noises > 1:
+                error, kappa = (np.ascontiguousarray(each[:, batch]) for each in (errors, kappas))
+            x = measurements(offsets[batch], error, displays.scene.linear)
+            if not _is_built_in(self._model):
+                kappa = np.broadcast_to(kappa, x.shape)
+            cues = {name: each[trials[batch]] for name, each in displays.cues.items()}
+            with np.errstate(all="ignore"):
+                variable = decision_variable(
+                    observer, x.T, kappa.T, displays.scene, cues, arithmetic
+                )
+            values[..., batch, :] = variable.T
+        if not self._localizes:
+            values -= self._criteria[trials, None].astype(precision)
+        return values.clip(-LARGEST, LARGEST, out=values)
+
+
+def _batches(n_trials: int, per_trial: int, at_once: int) -> list[slice]:
+    most = max(1, round(at_once / per_trial))
+    return [slice(start, start + most) for start in range(0, n_trials, most)]

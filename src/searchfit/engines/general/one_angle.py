@@ -7,7 +7,6 @@ is dense there thus stands in for any number of trials.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.interpolate import BarycentricInterpolator
 
 from searchfit.geometry import Floats, wrap
 from searchfit.observer.displays import Displays, Integers
@@ -41,7 +40,7 @@ def grid_for(group: Displays) -> Grid | None:
     if (angles := _angles(group)) is None:
         return None
     below, beyond = np.divmod(np.arcsinh(np.abs(angles) / _FINEST) / _STEP, 1)
-    weights = BarycentricInterpolator(_STENCIL, np.eye(len(_STENCIL)), rng=0)(beyond)
+    weights = np.vander(beyond, len(_STENCIL)) @ np.linalg.inv(np.vander(_STENCIL))
     # A mirror image gets the same answers.
     steps = np.abs(below[:, None] + _STENCIL)
     present = (group.target >= 0)[:, None]
