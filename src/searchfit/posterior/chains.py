@@ -24,7 +24,7 @@ FIRST_DRAWS = 500
 FEWEST_DRAWS = 20
 WARM_UP = (25, 50, 75, 150)
 """The sweeps of each stage of tuning."""
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _SWEEPS_PER_REPORT = 100
 _DRAWN = ("values", "coefficients", "precision")

@@ -42,7 +42,6 @@ def compare_posteriors(posteriors: Iterable[Posterior] | Mapping[str, Posterior]
     if len(set(names)) < len(names):
         raise InputError("Two have the same model and formulas. Name them: {'a': one, 'b': other}.")
     check_comparable(each.model for each in given)
-    check_comparable(each.model for each in given)
     for other in given[1:]:
         _check_same_trials(given[0], other)
     return compare_loo({name: each.loo() for name, each in zip(names, given, strict=True)})

@@ -1,12 +1,13 @@
 """One chain's sweeps. Every move is accepted or refused by the exact likelihood.
 
-Given the population, each subject's site makes their values roughly normal, and so gives them
-standard scores. One move changes a subject's scores. Another changes the population and keeps all
-scores, so that subjects follow it wherever their trials say little. A subject with several
-peaks has a site at each, and hops between them.
+Given the population, each of a subject's sites makes their values roughly normal, and so gives them
+standard scores. One move changes a subject's site and scores. Another changes the population and
+keeps all scores, so that subjects follow it wherever their trials say little.
 """
 
+import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,18 +15,19 @@ from searchfit.geometry import Floats
 from searchfit.observer.displays import Integers
 from searchfit.posterior import population
 from searchfit.posterior.hierarchy import Hierarchy
-from searchfit.posterior.population import Layout, Sites
-from searchfit.posterior.sites import MOST_SITES, Site, first_sites, fitted_site
+from searchfit.posterior.population import Layout
+from searchfit.posterior.sites import Sites, first_sites, refit
 from searchfit.trials.problems import Mask
 
-_TAIL_DEGREES = 6.0
+_TAIL_DEGREES = 10.0
 _SUBJECT_ACCEPTANCE = 0.45
 _JOINT_ACCEPTANCE = 0.25
-_MOST_REACH = 100.0
+_MOST_ROUNDS, _MOST_REACH = 20, 2.5
 # Strides are jittered and then cut at 1, so with this one nearly every proposal is independent.
 _LONGEST_STRIDE = 2.0
-_JUMP_SHARE = 0.2
-_FIRST_STEPS = 60
+# Sites are proposed by this power of their mass, so that one that is too low still gets its visits.
+_EVENNESS = 0.75
+_JUMP_SHARE = 0.1
 # Even a refused proposal shows a site where it is too high.
 _LEAST_WEIGHT = 0.02
 # Subjects move more often if their sites allow only short strides, or miss by much.
@@ -44,53 +46,52 @@ class State:
     curvatures: Floats
     slopes: Floats
     offsets: Floats
-    """Subjects × sites, as are the two above. Minus infinity where a subject has fewer."""
+    """With the two above, the `Sites`: subjects × sites."""
     strides: Floats
     """For each subject, the share of their scores that a proposal renews."""
     misses: Floats
     """For each subject, the standard deviation of their sites' error in log-likelihood."""
     reach: Floats
-    """The mean number of steps behind a proposal for the population."""
+    """Up to 1, the share of `_MOST_ROUNDS` behind a proposal for the population. What is over
+    1 is the share of subjects who may change their sites in it."""
 
     @classmethod
     def first(cls, hierarchy: Hierarchy, rng: np.random.Generator) -> "State":
-        basis, (subjects, size, _) = hierarchy.priors.basis, hierarchy.design.shape
-        points, offsets = np.empty((subjects, size)), np.full((subjects, MOST_SITES), -np.inf)
-        slopes, curvatures = (
-            np.zeros((*offsets.shape, size)),
-            np.zeros((*offsets.shape, size, size)),
-        )
-        for s in range(subjects):
-            points[s], sites = first_sites(hierarchy, s, rng)
-            for k, site in enumerate(sites):
-                curvatures[s, k] = basis.T @ site.curvature @ basis
-                slopes[s, k], offsets[s, k] = site.slope @ basis, site.offset
-        coefficients, precision = population.wander(
-            _layout(hierarchy),
-            Sites(curvatures[:, 0].copy(), slopes[:, 0].copy()),
-            hierarchy.priors.centres,
-            np.diag(hierarchy.priors.deviations[:size] ** -2.0),
-            _FIRST_STEPS,
-            rng,
-        )
-        return cls(
-            values=np.linalg.solve(basis, points.T).T.astype(float, order="C"),
-            log_likelihoods=np.array([hierarchy.log_likelihood(*e) for e in enumerate(points)]),
-            coefficients=coefficients,
-            precision=precision,
+        priors, (subjects, size, _) = hierarchy.priors, hierarchy.design.shape
+        peaks, sites = zip(*(first_sites(hierarchy, s, rng) for s in range(subjects)), strict=True)
+        curvatures, slopes, offsets = map(np.array, zip(*sites, strict=True))
+        curvatures, slopes = priors.basis.T @ curvatures @ priors.basis, slopes @ priors.basis
+        state = cls(
+            values=np.array(peaks) @ np.linalg.inv(priors.basis).T,
+            log_likelihoods=np.array([hierarchy.log_likelihood(*e) for e in enumerate(peaks)]),
+            coefficients=priors.centres,
+            precision=np.diag(priors.deviations[:size] ** -2.0),
             curvatures=curvatures,
             slopes=slopes,
             offsets=offsets,
             strides=np.full(subjects, 0.8),
             misses=np.zeros(subjects),
-            reach=np.array(10.0),
+            reach=np.array(0.1),
         )
+        sampler, at_peaks = Sampler(hierarchy, state, rng), np.zeros(subjects, int)
+        _, state.coefficients, state.precision = sampler.wander(at_peaks, reach=1)
+        return state
 
 
-def _layout(hierarchy: Hierarchy) -> Layout:
-    priors = hierarchy.priors
-    design = np.ascontiguousarray(np.linalg.inv(priors.basis) @ hierarchy.design)
-    return Layout(design, priors.centres, priors.deviations, priors.spread_scales)
+class _Normals(NamedTuple):
+    """What subjects' values would be, given a population, if sites were exact."""
+
+    centres: Floats
+    roots: Floats
+    """Of the covariances."""
+    log_volumes: Floats
+    log_masses: Floats
+
+    def values(self, scores: Floats, *index: Integers) -> Floats:
+        return self.centres[index] + (self.roots[index] @ scores[..., None])[..., 0]
+
+    def scores(self, values: Floats, *index: Integers) -> Floats:
+        return np.linalg.solve(self.roots[index], (values - self.centres[index])[..., None])[..., 0]
 
 
 class Sampler:
@@ -98,29 +99,28 @@ class Sampler:
 
     def __init__(self, hierarchy: Hierarchy, state: State, rng: np.random.Generator) -> None:
         self._hierarchy, self._state, self._rng = hierarchy, state, rng
-        self._layout = _layout(hierarchy)
+        priors = hierarchy.priors
+        design = np.ascontiguousarray(np.linalg.inv(priors.basis) @ hierarchy.design)
+        self._layout = Layout(design, priors.centres, priors.deviations, priors.spread_scales)
         self._all = np.arange(len(state.values))
-        self._site_counts = np.isfinite(state.offsets).sum(axis=1)
-        self._tried: list[tuple[Floats, Floats, Floats, Integers]] | None = None
+        self._sites = Sites(state.curvatures, state.slopes, state.offsets)
+        self._tried: list[tuple[Floats, Floats, Floats]] | None = None
 
     def sweep(self) -> tuple[Floats, float]:
         """Returns the chance with which each subject's proposal, and the joint one, was taken."""
         state, rng = self._state, self._rng
-        own = self._move_subjects(np.ones(len(self._all), bool))
+        normals = self._normals(self._sites, state.coefficients, state.precision)
+        own = self._move_subjects(normals, np.ones(len(self._all), bool))
         if (slow := (state.strides < _SHORT_STRIDE) | (state.misses > _LARGE_MISS)).any():
             for _ in range(_EXTRA_MOVES):
-                self._move_subjects(slow)
-        if (several := self._site_counts > 1).any():
-            self._move_subjects(several, hop=True)
+                self._move_subjects(normals, slow)
         state.coefficients = population.coefficients_given(
             self._layout, state.values, state.precision, rng
         )
         state.precision = population.precision_given(
             self._layout, state.values, state.coefficients, state.precision, rng
         )
-        # Where moves of the population are easy, subjects are the slower to mix.
-        rests = state.reach > _MOST_REACH / 2 and rng.random() < 0.5
-        joint = _JOINT_ACCEPTANCE if rests else self._move_together()
+        joint = self._move_together()
         if rng.random() < _JUMP_SHARE:
             self._jump()
         return own, joint
@@ -134,52 +134,37 @@ class Sampler:
             strides = state.strides * np.exp((own - _SUBJECT_ACCEPTANCE) / 8)
             state.strides = np.minimum(strides, _LONGEST_STRIDE)
             reach = state.reach * np.exp((joint - _JOINT_ACCEPTANCE) / 4)
-            state.reach = np.clip(reach, 2, _MOST_REACH)
-        points, heights, weights, picks = (np.stack(e, 1) for e in zip(*self._tried, strict=True))
-        for s, k in np.argwhere(np.isfinite(state.offsets)):
-            site = Site(state.curvatures[s, k], state.slopes[s, k], state.offsets[s, k])
-            state.curvatures[s, k], state.slopes[s, k], state.offsets[s, k] = fitted_site(
-                site,
-                points[s],
-                heights[s],
-                weights[s] * (picks[s] == k),
-                self._layout.spread_scales,
-            )
-        errors = [height - self._stand_in(values) for values, height in visited[sweeps // 3 :]]
+            state.reach = np.clip(reach, 1 / _MOST_ROUNDS, _MOST_REACH)
+        tried = [np.stack(each, axis=1) for each in zip(*self._tried, strict=True)]
+        for subject, (points, heights, weights) in enumerate(zip(*tried, strict=True)):
+            refit(self._sites.at(subject), points, heights, weights, self._layout.spread_scales)
+        errors = [height - self._sites.total(values) for values, height in visited[sweeps // 3 :]]
         state.misses, self._tried = np.std(errors, axis=0), None
 
-    def _move_subjects(self, movers: Mask, hop: bool = False) -> Floats:
+    def _move_subjects(self, normals: _Normals, movers: Mask) -> Floats:
         """A Crank-Nicolson step in each mover's scores, reversible for a Student t.
 
-        With `hop`, the new scores are read as those of another of the subject's sites.
+        The longer the stride, the more often are the new scores read as those of another site.
         """
-        state, rng = self._state, self._rng
-        here = there = self._pick_sites()
-        centres, roots = self._conditionals(here, state.coefficients, state.precision)
-        scores = self._scores(centres, roots)
-        subjects, size = scores.shape
+        state, rng, everyone = self._state, self._rng, self._all
+        shares, appeal = self._sites.log_shares(state.values), _EVENNESS * normals.log_masses
+        strides = np.minimum(state.strides * rng.uniform(0.4, 1.6, len(everyone)), 1)
+        here = self._pick(shares)
+        there = np.where(rng.random(len(everyone)) < strides, self._pick(appeal), here)
+
+        scores = normals.scores(state.values, everyone, here)
+        degrees = _TAIL_DEGREES + scores.shape[1]
         squares = _TAIL_DEGREES + (scores**2).sum(axis=1)
-        widths = np.sqrt(squares / rng.chisquare(_TAIL_DEGREES + size, subjects))
-        strides = np.minimum(state.strides * rng.uniform(0.4, 1.6, subjects), 1)
-        if hop:
-            strides = np.zeros(subjects)
-        noise = (strides * widths)[:, None] * rng.standard_normal(scores.shape)
-        moved = np.sqrt(1 - strides**2)[:, None] * scores + noise
-        tails = np.log((_TAIL_DEGREES + (moved**2).sum(axis=1)) / squares)
-        correction = (_TAIL_DEGREES + size) / 2 * tails
-        if hop:
-            there = (here + rng.integers(1, np.maximum(self._site_counts, 2))) % self._site_counts
-            correction -= np.linalg.slogdet(roots).logabsdet
-            centres, roots = self._conditionals(there, state.coefficients, state.precision)
-            correction += np.linalg.slogdet(roots).logabsdet
-        proposed = centres + _each_times(roots, moved)
-        correction += self._log_shares(proposed)[self._all, there]
-        correction -= self._log_shares(state.values)[self._all, here]
-        heights = self._log_likelihoods(proposed, movers)
-        chances = self._chances(proposed, heights, correction)
-        self._remember(proposed, heights, chances, here, there)
-        self._take(proposed, heights, chances)
-        return chances
+        widths = strides * np.sqrt(squares / rng.chisquare(degrees, len(everyone)))
+        moved = np.sqrt(1 - strides**2)[:, None] * scores
+        moved += widths[:, None] * rng.standard_normal(scores.shape)
+        proposed = normals.values(moved, everyone, there)
+
+        correction = degrees / 2 * np.log((_TAIL_DEGREES + (moved**2).sum(axis=1)) / squares)
+        for sign, picks, own in ((1, there, self._sites.log_shares(proposed)), (-1, here, shares)):
+            correction += sign * (own + normals.log_volumes)[everyone, picks]
+            correction -= sign * appeal[everyone, picks]
+        return self._try(proposed, movers, correction)
 
     def _jump(self) -> None:
         """A random walk that ignores the sites, to cross steps and leave where sites are wrong."""
@@ -191,92 +176,80 @@ class Sampler:
         alone = np.eye(size)[picks] / np.sqrt(np.diag(state.precision))
         directions = np.where(rng.random((subjects, 1)) < 0.5, directions, alone)
         proposed = state.values + 1.5 * rng.standard_normal((subjects, 1)) * directions
-        heights = self._log_likelihoods(proposed)
-        self._take(proposed, heights, self._chances(proposed, heights, 0.0))
+        self._try(proposed, np.ones(subjects, bool), 0.0)
 
-    def _chances(self, proposed: Floats, heights: Floats, correction: Floats | float) -> Floats:
-        state = self._state
+    def _try(self, proposed: Floats, movers: Mask, correction: Floats | float) -> Floats:
+        """Accept or refuse each mover's proposal. Returns the chances."""
+        state, heights = self._state, self._log_likelihoods(proposed, movers)
         means = self._layout.design @ state.coefficients
 
         def prior(values: Floats) -> Floats:
             return -(((values - means) @ state.precision) * (values - means)).sum(axis=1) / 2
 
         gains = heights - state.log_likelihoods + prior(proposed) - prior(state.values) + correction
-        return np.exp(np.minimum(gains, 0))
-
-    def _take(self, proposed: Floats, heights: Floats, chances: Floats) -> None:
-        state, taken = self._state, self._rng.random(len(chances)) < chances
+        chances = np.exp(np.minimum(gains, 0))
+        self._remember(proposed, heights, chances, movers)
+        taken = self._rng.random(len(chances)) < chances
         state.values = np.where(taken[:, None], proposed, state.values)
         state.log_likelihoods = np.where(taken, heights, state.log_likelihoods)
+        return chances
 
     def _move_together(self) -> float:
         """The proposal is reversible for the sites, so only their errors decide on it."""
-        state, rng, picks = self._state, self._rng, self._pick_sites()
-        scores = self._scores(*self._conditionals(picks, state.coefficients, state.precision))
-        steps = 1 + int(2 * state.reach * rng.random())
-        coefficients, precision = population.wander(
-            self._layout, self._sites(picks), state.coefficients, state.precision, steps, rng
-        )
-        centres, roots = self._conditionals(picks, coefficients, precision)
-        proposed = centres + _each_times(roots, scores)
-        heights = self._log_likelihoods(proposed)
-        gains = heights - self._stand_in(proposed)
-        gains -= state.log_likelihoods - self._stand_in(state.values)
-        self._remember(proposed, heights, np.exp(np.minimum(gains, 0)), picks, picks)
+        state, rng, everyone = self._state, self._rng, np.ones(len(self._all), bool)
+        here = self._pick(self._sites.heights(state.values))
+        before = self._normals(self._sites.at(self._all, here), state.coefficients, state.precision)
+        there, coefficients, precision = self.wander(here, float(state.reach))
+        after = self._normals(self._sites.at(self._all, there), coefficients, precision)
+        proposed = after.values(before.scores(state.values))
+        heights = self._log_likelihoods(proposed, everyone)
+        gains = heights - self._sites.total(proposed)
+        gains -= state.log_likelihoods - self._sites.total(state.values)
+        self._remember(proposed, heights, np.exp(np.minimum(gains, 0)), everyone)
         chance = float(np.exp(min(gains.sum(), 0)))
         if rng.random() < chance:
             state.values, state.log_likelihoods = proposed, heights
             state.coefficients, state.precision = coefficients, precision
         return chance
 
-    def _remember(
-        self, proposed: Floats, heights: Floats, chances: Floats, here: Integers, there: Integers
-    ) -> None:
+    def wander(self, picks: Integers, reach: float) -> tuple[Integers, Floats, Floats]:
+        state, rng = self._state, self._rng
+        rounds = math.ceil(_MOST_ROUNDS * min(reach, 1))
+        steps = np.arange(population.OTHER_STEPS + len(state.precision))
+        orders = rng.permuted(np.tile(steps, (rounds, 1)), axis=1)
+        loose = self._all[rng.random(len(picks)) < reach - 1]
+        return population.wander(
+            self._layout,
+            self._sites,
+            picks,
+            loose,
+            state.coefficients,
+            state.precision,
+            orders,
+            rng,
+        )
+
+    def _remember(self, proposed: Floats, heights: Floats, chances: Floats, movers: Mask) -> None:
         if self._tried is not None:
-            self._tried.append((proposed, heights, chances + _LEAST_WEIGHT, there))
-            self._tried.append((self._state.values, self._state.log_likelihoods, 1 - chances, here))
+            state = self._state
+            self._tried.append((proposed, heights, chances + _LEAST_WEIGHT))
+            self._tried.append((state.values, state.log_likelihoods, (1 - chances) * movers))
 
-    def _stand_ins(self, values: Floats) -> Floats:
-        """Subjects × sites."""
-        state, own = self._state, values[:, None]
-        bent = _each_times(state.curvatures, own)
-        return state.offsets + ((state.slopes - bent / 2) * own).sum(axis=2)
+    def _pick(self, log_weights: Floats) -> Integers:
+        return (log_weights + self._rng.gumbel(size=log_weights.shape)).argmax(axis=1)
 
-    def _stand_in(self, values: Floats) -> Floats:
-        return np.logaddexp.reduce(self._stand_ins(values), axis=1)
+    def _normals(self, sites: Sites, coefficients: Floats, precision: Floats) -> _Normals:
+        covariances = np.linalg.inv(precision + sites.curvatures)
+        pulls = self._layout.design @ coefficients @ precision
+        pulls = sites.slopes + (pulls if sites.slopes.ndim == 2 else pulls[:, None])
+        centres, roots = (covariances @ pulls[..., None])[..., 0], np.linalg.cholesky(covariances)
+        volumes = np.log(np.diagonal(roots, axis1=-2, axis2=-1)).sum(axis=-1)
+        masses = sites.offsets + volumes + (centres * pulls).sum(axis=-1) / 2
+        return _Normals(centres, roots, volumes, masses)
 
-    def _log_shares(self, values: Floats) -> Floats:
-        heights = self._stand_ins(values)
-        return heights - np.logaddexp.reduce(heights, axis=1, keepdims=True)
-
-    def _pick_sites(self) -> Integers:
-        """For each subject, a site in proportion to its share at their present values."""
-        heights = self._stand_ins(self._state.values)
-        return (heights + self._rng.gumbel(size=heights.shape)).argmax(axis=1)
-
-    def _sites(self, picks: Integers) -> Sites:
-        return Sites(self._state.curvatures[self._all, picks], self._state.slopes[self._all, picks])
-
-    def _conditionals(
-        self, picks: Integers, coefficients: Floats, precision: Floats
-    ) -> tuple[Floats, Floats]:
-        """Each subject's mean if these sites were exact, and a square root of their covariance."""
-        sites = self._sites(picks)
-        covariances = np.linalg.inv(precision + sites.curvatures).astype(float)
-        pulls = self._layout.design @ coefficients @ precision + sites.slopes
-        return _each_times(covariances, pulls), np.linalg.cholesky(covariances).astype(float)
-
-    def _scores(self, centres: Floats, roots: Floats) -> Floats:
-        scores = np.linalg.solve(roots, (self._state.values - centres)[..., None])
-        return scores[..., 0].astype(float)
-
-    def _log_likelihoods(self, values: Floats, movers: Mask | None = None) -> Floats:
+    def _log_likelihoods(self, values: Floats, movers: Mask) -> Floats:
         """Minus infinity for all but the movers, so that their proposals are refused."""
         points, heights = values @ self._hierarchy.priors.basis.T, np.full(len(values), -np.inf)
-        for subject in self._all if movers is None else self._all[movers]:
+        for subject in self._all[movers]:
             heights[subject] = self._hierarchy.log_likelihood(subject, points[subject])
         return heights
-
-
-def _each_times(matrices: Floats, vectors: Floats) -> Floats:
-    return (matrices @ vectors[..., None])[..., 0]

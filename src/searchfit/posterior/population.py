@@ -11,9 +11,13 @@ import numpy as np
 
 from searchfit.engines.compiled import compiled
 from searchfit.geometry import Floats
+from searchfit.observer.displays import Integers
 from searchfit.posterior.priors import DEGREES
+from searchfit.posterior.sites import Sites
 
 Generator = np.random.Generator
+
+OTHER_STEPS = 5
 
 
 class Layout(NamedTuple):
@@ -24,14 +28,7 @@ class Layout(NamedTuple):
     spread_scales: Floats
 
 
-class Sites(NamedTuple):
-    """Each subject's log-likelihood, as `slopes @ x - x @ curvatures @ x / 2` plus a constant."""
-
-    curvatures: Floats
-    slopes: Floats
-
-
-@compiled()
+@compiled(fastmath=True)
 def _cholesky(matrix: Floats) -> Floats:
     size = len(matrix)
     lower = np.zeros((size, size))
@@ -94,16 +91,7 @@ def _means(design: Floats, coefficients: Floats) -> Floats:
     return means
 
 
-@compiled()
-def _sum(first: Floats, second: Floats, sign: float) -> Floats:
-    total = first.copy()
-    for i in range(len(first)):
-        for j in range(first.shape[1]):
-            total[i, j] += sign * second[i, j]
-    return total
-
-
-@compiled()
+@compiled(fastmath=True)
 def _draw_coefficients(
     layout: Layout, curvatures: Floats, slopes: Floats, rng: Generator
 ) -> Floats:
@@ -155,7 +143,7 @@ def precision_given(
 ) -> Floats:
     """Draws the prior's mixing variables given the old precision, and then a Wishart matrix."""
     subjects, size = values.shape
-    scatter = _squares(_sum(values, _means(layout.design, coefficients), -1.0))
+    scatter = _squares(values - _means(layout.design, coefficients))
     for j in range(size):
         rate = DEGREES * precision[j, j] + layout.spread_scales[j] ** -2.0
         scatter[j, j] += 2 * DEGREES * rng.standard_gamma((DEGREES + size) / 2) / rate
@@ -170,80 +158,116 @@ def precision_given(
 
 @compiled()
 def _draw_values(sites: Sites, means: Floats, precision: Floats, rng: Generator) -> Floats:
-    values = _sum(_pulls(means, precision), sites.slopes, 1.0)
+    values = _pulls(means, precision) + sites.slopes
     for s in range(len(values)):
-        _to_normal(_sum(precision, sites.curvatures[s], 1.0), values[s], rng)
+        _to_normal(precision + sites.curvatures[s], values[s], rng)
     return values
 
 
+@compiled(fastmath=True)
+def _slope(curvature: Floats, slope: Floats, values: Floats, j: int) -> float:
+    """Of one site, along component j."""
+    total = slope[j]
+    for k in range(len(values)):
+        total -= curvature[j, k] * values[k]
+    return total
+
+
 @compiled()
-def _slopes_at(sites: Sites, values: Floats) -> Floats:
-    slopes = sites.slopes.copy()
-    for s in range(len(values)):
-        for i in range(values.shape[1]):
-            for j in range(values.shape[1]):
-                slopes[s, i] -= sites.curvatures[s, i, j] * values[s, j]
-    return slopes
+def _pick_site(sites: Sites, s: int, values: Floats, rng: Generator) -> int:
+    """One of subject s's, in proportion to its height at these values."""
+    best, pick = -math.inf, 0
+    for k in range(np.isfinite(sites.offsets[s]).sum()):
+        curvature, slope = sites.curvatures[s, k], sites.slopes[s, k]
+        height = sites.offsets[s, k] - math.log(rng.standard_exponential())
+        for j in range(len(values)):
+            height += values[j] * (slope[j] + _slope(curvature, slope, values, j)) / 2
+        if height > best:
+            best, pick = height, k
+    return pick
 
 
 @compiled()
 def _rescale(
-    layout: Layout, sites: Sites, means: Floats, values: Floats, precision: Floats, rng: Generator
+    layout: Layout,
+    sites: Sites,
+    means: Floats,
+    values: Floats,
+    precision: Floats,
+    j: int,
+    rng: Generator,
 ) -> None:
-    """Metropolis steps that stretch one parameter's spread and all deviations in it together."""
+    """Metropolis steps that stretch component j's spread and all deviations in it together."""
     subjects, size = values.shape
-    j = int(rng.random() * size)
-    slopes, deviations = _slopes_at(sites, values), _sum(values, means, -1.0)[:, j]
     slope, curvature = 0.0, 0.0
     for s in range(subjects):
-        slope += deviations[s] * slopes[s, j]
-        curvature += deviations[s] ** 2 * sites.curvatures[s, j, j]
+        deviation = values[s, j] - means[s, j]
+        slope += deviation * _slope(sites.curvatures[s], sites.slopes[s], values[s], j)
+        curvature += deviation**2 * sites.curvatures[s, j, j]
 
     factor, height = 1.0, -math.inf
-    for width in (0.0, 1.0, 0.3, 1.0, 0.1, 0.3, 1.0):
+    for width in (0.0, 1.0, 0.3, 0.1, 0.3, 1.0):
         other = factor * math.exp(width * rng.standard_normal())
         mixing = DEGREES * precision[j, j] + (other / layout.spread_scales[j]) ** 2
         prior = math.log(other) - (DEGREES + size) / 2 * math.log(mixing)
         proposed = prior + slope * (other - 1) - curvature * (other - 1) ** 2 / 2
-        if math.log(1 - rng.random()) < proposed - height:
+        if proposed - height > -rng.standard_exponential():
             factor, height = other, proposed
     for s in range(subjects):
-        values[s, j] += (factor - 1) * deviations[s]
+        values[s, j] += (factor - 1) * (values[s, j] - means[s, j])
     for k in range(size):
         precision[j, k] /= factor
         precision[k, j] /= factor
 
 
 @compiled()
+def _shifted(layout: Layout, sites: Sites, deviations: Floats, rng: Generator) -> Floats:
+    """New coefficients, which subjects follow with their deviations unchanged."""
+    slopes = np.zeros(deviations.shape)
+    for s in range(len(slopes)):
+        for j in range(slopes.shape[1]):
+            slopes[s, j] = _slope(sites.curvatures[s], sites.slopes[s], deviations[s], j)
+    return _draw_coefficients(layout, sites.curvatures, slopes, rng)
+
+
+@compiled()
 def wander(
     layout: Layout,
-    sites: Sites,
+    every: Sites,
+    picks: Integers,
+    loose: Integers,
     coefficients: Floats,
     precision: Floats,
-    steps: int,
+    orders: Integers,
     rng: Generator,
-) -> tuple[Floats, Floats]:
-    """A new population, by steps that are reversible for its posterior if the sites were exact.
+) -> tuple[Integers, Floats, Floats]:
+    """New picks of sites and a new population, as a sampler would find them if sites were exact.
 
-    Each step is reversible, and picking them at random keeps the whole so.
+    Only the `loose` subjects change their sites. Each step is reversible, and so is the whole if
+    each row of `orders` is a random order of the `OTHER_STEPS` and one for each component.
     """
-    precision, means = precision.copy(), _means(layout.design, coefficients)
+    sites = Sites(every.curvatures[:, 0].copy(), every.slopes[:, 0].copy(), every.offsets[:, 0])
+    for s, k in enumerate(picks):
+        sites.curvatures[s], sites.slopes[s] = every.curvatures[s, k], every.slopes[s, k]
+    picks, precision, means = picks.copy(), precision.copy(), _means(layout.design, coefficients)
     values = _draw_values(sites, means, precision, rng)
-    for _ in range(steps):
-        pick = rng.random()
-        if pick < 0.25:
+    for step in orders.ravel():
+        if step == 0:
             values = _draw_values(sites, means, precision, rng)
-        elif pick < 0.5:
+        elif step == 1:
             precision = precision_given(layout, values, coefficients, precision, rng)
-        elif pick < 0.8:
-            _rescale(layout, sites, means, values, precision, rng)
-        elif pick < 0.9:
+        elif step == 2:
             coefficients = coefficients_given(layout, values, precision, rng)
             means = _means(layout.design, coefficients)
-        else:
-            deviations = _sum(values, means, -1.0)
-            slopes = _slopes_at(sites, deviations)
-            coefficients = _draw_coefficients(layout, sites.curvatures, slopes, rng)
+        elif step == 3:
+            values -= means
+            coefficients = _shifted(layout, sites, values, rng)
             means = _means(layout.design, coefficients)
-            values = _sum(means, deviations, 1.0)
-    return coefficients, precision
+            values += means
+        elif step == 4:
+            for s in loose:
+                k = picks[s] = _pick_site(every, s, values[s], rng)
+                sites.curvatures[s], sites.slopes[s] = every.curvatures[s, k], every.slopes[s, k]
+        else:
+            _rescale(layout, sites, means, values, precision, step - OTHER_STEPS, rng)
+    return picks, coefficients, precision

@@ -1,5 +1,10 @@
-"""Quadratic stand-ins for subjects' log-likelihoods. They shape proposals, and decide nothing."""
+"""Stand-ins for subjects' log-likelihoods. They shape proposals, and decide nothing.
 
+A stand-in is a sum of bells, its sites: one at the subject's peak, and others along the ridge on
+which parameters trade off. That ridge bends, and often has a second peak or ends in a plateau.
+"""
+
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -8,30 +13,48 @@ from searchfit.geometry import Floats
 from searchfit.posterior.hierarchy import Hierarchy
 from searchfit.posterior.links import linked, typical_change
 
+MOST_SITES = 8
 _STARTS = 24
-_CLIMBS = 20
-# Wide enough to bridge small steps in the likelihood.
-_DIFFERENCE = 0.02
+_CLIMBS, _CLIMBS_ON_RIDGE = 20, 3
+_LEAST_GAIN = 0.05
+# In typical changes of a parameter. The difference is wide enough to bridge small steps.
+_DIFFERENCE, _RIDGE_STEP, _WIDEST_ON_RIDGE = 0.02, 0.75, 1.0
+# In log-likelihood: a point gets no site this far below the peak, or this near to the stand-in.
+_NEGLIGIBLE, _COVERED = 12.0, 1.5
 # A site's peak is kept within this many of its own deviations from the points.
 _FARTHEST_PEAK = 4.0
-# Points that miss the quadratic by more than this, in log-likelihood, count for less.
+# Points that miss the stand-in by more than this, in log-likelihood, count for less.
 _TOLERATED_MISS = 1.5
-_RIDGE = 3.0
-_FEWEST_POINTS = 10
-MOST_SITES = 3
-# In log-likelihood: a peak this far below the best is left out, and so is one that a site covers.
-_NEGLIGIBLE, _COVERED = 12.0, 4.0
+_PENALTY = 3.0
+_LEAST_EVIDENCE = 3.0
 
 
-class Site(NamedTuple):
-    """Stands for `offset + slope @ x - x @ curvature @ x / 2`."""
+class Sites(NamedTuple):
+    """Each stands for `offset + slope @ x - x @ curvature @ x / 2`. Any axes may come first."""
 
-    curvature: Floats
-    slope: Floats
-    offset: float
+    curvatures: Floats
+    slopes: Floats
+    offsets: Floats
+    """Minus infinity for a site that is not in use."""
+
+    def heights(self, values: Floats) -> Floats:
+        """Of each site along the last of those axes."""
+        values = values[..., None, :]
+        bent = (self.curvatures @ values[..., None])[..., 0]
+        return self.offsets + ((self.slopes - bent / 2) * values).sum(axis=-1)
+
+    def total(self, values: Floats) -> Floats:
+        return np.logaddexp.reduce(self.heights(values), axis=-1)
+
+    def log_shares(self, values: Floats) -> Floats:
+        heights = self.heights(values)
+        return heights - np.logaddexp.reduce(heights, axis=-1, keepdims=True)
+
+    def at(self, *index: object) -> "Sites":
+        return Sites(*(each[index] for each in self))
 
 
-class _Peak(NamedTuple):
+class _Top(NamedTuple):
     height: float
     point: Floats
     curvature: Floats
@@ -43,64 +66,82 @@ class _Climber:
     def __init__(self, hierarchy: Hierarchy, subject: int) -> None:
         self._hierarchy, self._subject, size = hierarchy, subject, len(hierarchy.varying)
         self.changes = np.array([typical_change(each) for each in hierarchy.varying])
-        self.prior = np.diag(hierarchy.priors.deviations[:size] ** -2.0)
+        self._prior = np.diag(hierarchy.priors.deviations[:size] ** -2.0)
         self._centre = hierarchy.priors.centres[:size]
 
     def height(self, values: Floats) -> float:
-        penalty = (values - self._centre) @ self.prior @ (values - self._centre) / 2
+        penalty = (values - self._centre) @ self._prior @ (values - self._centre) / 2
         return self._hierarchy.log_likelihood(self._subject, values) - float(penalty)
 
-    def climb(self, point: Floats, held: int | None = None) -> _Peak:
+    def climb(self, point: Floats, held: int | None = None) -> _Top:
         top, free = self.height(point), np.arange(len(point)) != held
-        for _ in range(_CLIMBS):
-            differences = _DIFFERENCE * self.changes
-            slope, curvature = _scores(self._hierarchy, self._subject, point, differences)
-            slope -= self.prior @ (point - self._centre)
-            step = np.zeros(len(point))
-            step[free] = np.linalg.solve((curvature + self.prior)[np.ix_(free, free)], slope[free])
+        for _ in range(_CLIMBS if held is None else _CLIMBS_ON_RIDGE):
+            slope, curvature = self._scores(point)
+            slope -= self._prior @ (point - self._centre)
+            step, bend = np.zeros(len(point)), curvature + self._prior
+            step[free] = np.linalg.solve(bend[np.ix_(free, free)], slope[free])
             step /= max(1.0, np.abs(step / self.changes).max())
-            tried = [self._hierarchy.links.inside(point + share * step) for share in (1, 0.4, 0.1)]
-            heights = [self.height(each) for each in tried]
-            if max(heights) < top + 0.05:
+            before, start = top, point
+            for share in (1, 0.4, 0.1):
+                tried = self._hierarchy.links.inside(start + share * step)
+                if (height := self.height(tried)) > top:
+                    point, top = tried, height
+                    break
+            if top < before + _LEAST_GAIN or slope @ step < 2 * _LEAST_GAIN:
                 break
-            point, top = tried[np.argmax(heights)], max(heights)
-        return _Peak(top, point, curvature + self.prior / 10)
+        return _Top(top, point, curvature + self._prior / 10)
+
+    def ridge(self, peak: _Top, at: int) -> Iterator[_Top]:
+        """The best points at even steps of one parameter, to both sides of a peak."""
+        along, inside = np.eye(len(self.changes))[at], self._hierarchy.links.inside
+        window = np.diag(along / (_WIDEST_ON_RIDGE * self.changes) ** 2)
+        for step in np.array([-1, 1]) * _RIDGE_STEP * self.changes[at]:
+            top = peak
+            while top.height > peak.height - _NEGLIGIBLE:
+                beside = top.point + step * along
+                if not self._hierarchy.links.allows(beside):
+                    break
+                tangent = np.linalg.solve(top.curvature + self._prior, along)
+                ahead = inside(top.point + step * tangent / tangent[at])
+                top = self.climb(max(ahead, beside, key=self.height), held=at)
+                yield top._replace(curvature=top.curvature + window)
+
+    def _scores(self, point: Floats) -> tuple[Floats, Floats]:
+        """The slope, and the sum of the trials' squared slopes as the curvature."""
+        differences = _DIFFERENCE * self.changes
+        points = [point, *(point + np.diag(differences))]
+        here, *moved = (self._hierarchy.trial_terms(self._subject, each) for each in points)
+        scores = (np.array(moved) - here) / differences[:, None]
+        # Sorted, so that sums do not depend on the order of the trials.
+        scores = scores[:, np.lexsort(scores)]
+        return scores.sum(axis=1), scores @ scores.T
 
 
 def first_sites(
     hierarchy: Hierarchy, subject: int, rng: np.random.Generator
-) -> tuple[Floats, list[Site]]:
-    """A point near a subject's highest peak, and a site at each peak that matters.
-
-    Flat ridges often have a second peak, so climbs also start from both ends of the likeliest.
-    """
-    climber = _Climber(hierarchy, subject)
-    guesses = np.array([_guess(hierarchy, rng) for _ in range(_STARTS)])
-    peaks = [climber.climb(max(guesses, key=climber.height))]
-    variances = np.diag(np.linalg.inv(peaks[0].curvature)) / climber.changes**2
+) -> tuple[Floats, Sites]:
+    """A subject's highest peak, and their sites, the first of which stands there."""
+    climber, size = _Climber(hierarchy, subject), len(hierarchy.varying)
+    peak = climber.climb(max((_guess(hierarchy, rng) for _ in range(_STARTS)), key=climber.height))
+    flattest = (np.diag(np.linalg.inv(peak.curvature)) / climber.changes**2).argmax()
+    tops = [peak]
     for at, parameter in enumerate(hierarchy.varying):
-        if at == variances.argmax() or parameter.raises_steps:
-            for end in dict.fromkeys([guesses[:, at].min(), guesses[:, at].max()]):
-                starts = np.where(np.arange(len(variances)) == at, end, guesses)
-                on_ridge = climber.climb(max(starts, key=climber.height), held=at)
-                if on_ridge.height > peaks[0].height - 3 * _NEGLIGIBLE:
-                    peaks.append(climber.climb(on_ridge.point))
+        if at == flattest or parameter.raises_steps:
+            tops += climber.ridge(peak, at)
+    tops.sort(key=lambda top: -top.height)
+    peak = climber.climb(tops[0].point)
 
-    best, *others = sorted(peaks, key=lambda peak: -peak.height)
-    kept = [best]
-    for peak in others:
-        if peak.height > best.height - _NEGLIGIBLE and all(_apart(peak, each) for each in kept):
-            kept.append(peak)
-    sites = []
-    for _, point, curvature in kept[:MOST_SITES]:
-        offset = hierarchy.log_likelihood(subject, point) - point @ curvature @ point / 2
-        sites.append(Site(curvature, curvature @ point, float(offset)))
-    return best.point, sites
-
-
-def _apart(one: _Peak, other: _Peak) -> bool:
-    gap = one.point - other.point
-    return float(gap @ (one.curvature + other.curvature) @ gap) / 4 > _COVERED
+    shape = (MOST_SITES, size)
+    sites = Sites(np.zeros((*shape, size)), np.zeros(shape), np.full(MOST_SITES, -np.inf))
+    used = 0
+    for height, point, curvature in [peak, *tops]:
+        if used == MOST_SITES or height < peak.height - _NEGLIGIBLE:
+            break
+        if (own := hierarchy.log_likelihood(subject, point)) > sites.total(point) + _COVERED:
+            sites.curvatures[used], sites.slopes[used] = curvature, curvature @ point
+            sites.offsets[used] = own - point @ curvature @ point / 2
+            used += 1
+    return peak.point, sites
 
 
 def _guess(hierarchy: Hierarchy, rng: np.random.Generator) -> Floats:
@@ -115,29 +156,25 @@ def _guess(hierarchy: Hierarchy, rng: np.random.Generator) -> Floats:
     return hierarchy.links.inside(np.where(np.isfinite(values), values, centres))
 
 
-def _scores(
-    hierarchy: Hierarchy, subject: int, point: Floats, differences: Floats
-) -> tuple[Floats, Floats]:
-    """The log-likelihood's slope, and the sum of its trials' squared slopes as its curvature."""
-    here = hierarchy.trial_terms(subject, point)
-    moved = [hierarchy.trial_terms(subject, point + step) for step in np.diag(differences)]
-    scores = (np.array(moved) - here) / differences[:, None]
-    # Sorted, so that sums do not depend on the order of the trials.
-    scores = scores[:, np.lexsort(scores)]
-    return scores.sum(axis=1), scores @ scores.T
+def refit(sites: Sites, points: Floats, heights: Floats, weights: Floats, spreads: Floats) -> None:
+    """Improve a subject's sites in place, by regression of their misses at some points.
 
-
-def fitted_site(
-    site: Site, points: Floats, heights: Floats, weights: Floats, spreads: Floats
-) -> Site:
-    """A better site, by regression of the log-likelihood at some points.
-
-    Where they say little, the old one stays. `spreads` are typical of a population.
+    Where the points say little, a site stays. `spreads` are typical of a population.
     """
-    (curvature, slope, _), possible = site, np.isfinite(heights) & (weights > 0)
-    if possible.sum() < _FEWEST_POINTS:
-        return site
+    possible = np.isfinite(heights) & (weights > 0)
     points, heights, weights = points[possible], heights[possible], weights[possible]
+    for k in np.tile(np.flatnonzero(np.isfinite(sites.offsets)), 2):
+        shares = sites.log_shares(points)[:, k]
+        own = weights * np.exp(shares)
+        if own.sum() > _LEAST_EVIDENCE:
+            fitted = _fitted(sites.at(k), points, heights + shares, own, spreads)
+            sites.curvatures[k], sites.slopes[k], sites.offsets[k] = fitted
+
+
+def _fitted(
+    site: Sites, points: Floats, heights: Floats, weights: Floats, spreads: Floats
+) -> Sites:
+    curvature, slope, _ = site
     size, centre = points.shape[1], np.average(points, axis=0, weights=weights)
     # The points' own spread would be a poor unit: the population may have been narrow for a while.
     covariance = np.linalg.inv(curvature + np.diag(spreads**-2.0))
@@ -163,13 +200,13 @@ def fitted_site(
     curvature = inverse.T @ bend @ inverse
     level = np.quantile(misses(), 0.5, weights=weights, method="inverted_cdf")
     offset = level - tilt @ inverse @ centre - centre @ curvature @ centre / 2
-    return Site((curvature + curvature.T) / 2, inverse.T @ tilt + curvature @ centre, offset)
+    return Sites((curvature + curvature.T) / 2, inverse.T @ tilt + curvature @ centre, offset)
 
 
 def _regression(features: Floats, targets: Floats, weights: Floats) -> Floats:
     """The slopes of a weighted ridge regression with Huber's loss."""
     features = np.column_stack([np.ones(len(features)), features])
-    ridge, robust = np.diag([0.0] + [_RIDGE] * (features.shape[1] - 1)), weights
+    ridge, robust = np.diag([0.0] + [_PENALTY] * (features.shape[1] - 1)), weights
     for _ in range(4):
         weighted = features.T * robust
         solution = np.linalg.solve(weighted @ features + ridge, weighted @ targets)
