@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from scipy.stats import ttest_1samp, ttest_ind
+from statsmodels.stats import multivariate
 from statsmodels.stats.anova import AnovaRM, anova_lm
 
 import searchfit as sf
@@ -11,6 +12,7 @@ from searchfit.settings import FittingSettings
 from searchfit.simulated import SimulationSettings, simulate_study
 from searchfit.stats.linear import t_tests
 from searchfit.stats.mixed import mixed_anovas
+from searchfit.stats.omnibus import joint_test
 
 FITTING = FittingSettings().options()
 
@@ -83,6 +85,35 @@ def test_a_small_group_that_varies_more_is_covered_at_the_nominal_rate():
     assert np.mean(np.less(p, 0.05)) == pytest.approx(0.05, abs=0.015)
 
 
+def omnibus(trials, fits, formula):
+    return effects_of(trials, fits, [formula], FITTING)["omnibus_tests"].set_index("effect")
+
+
+def test_three_levels_are_tested_at_once_whichever_is_the_reference(study):
+    trials, fits = study
+    (test,) = omnibus(trials, fits, "J ~ cue + age").itertuples()
+    expected = multivariate.test_mvmean(fits[["J:cue[b]", "J:cue[c]"]])
+    assert test.Index == "J:cue"
+    assert [test.F, test.df1, test.df2] == pytest.approx([expected.statistic, *expected.df])
+
+    sites = trials.assign(site=(trials["subject"].astype(int) % 3).map(dict(enumerate("xyz"))))
+    one, other = (omnibus(sites, fits, f"J ~ cue * C(site, {first})") for first in "xz")
+    assert one["df1"].to_dict() == {"J:cue": 2, "J:cue:site": 4, "J:site": 2}
+    np.testing.assert_allclose(one[["F", "df2"]], other[["F", "df2"]])
+    assert one["p"].lt(0.01).tolist() == [True, False, False]
+
+
+@pytest.mark.parametrize(("measures", "spreads"), [(2, [1, 1, 1]), (1, [2, 1.5, 1])])
+def test_a_joint_test_of_unequal_groups_keeps_its_level(measures, spreads):
+    rng, group = np.random.default_rng(0), np.repeat([0, 1, 2], [8, 12, 16])
+    design = np.column_stack([np.ones(36), group == 1, group == 2])
+    samples = rng.normal(0, np.take(spreads, group), (1000, measures, 36)).cumsum(axis=1)
+    p = [joint_test(each.T, design, [1, 2])["p"] for each in samples]
+    assert np.mean(np.less(p, 0.05)) == pytest.approx(0.05, abs=0.02)
+    single = t_tests(samples[0, 0], design)[1]["p"]
+    assert joint_test(samples[0, :1].T, design, [1])["p"] == pytest.approx(single)
+
+
 def test_a_group_of_one_gets_an_estimate_and_no_test(study):
     trials, fits = study
     lone = trials.assign(group=np.where(trials["subject"] == "1", "patient", "control"))
@@ -100,9 +131,12 @@ def test_a_subject_who_lacks_a_factor_is_left_out(study):
 
 def test_a_lone_subject_gets_a_profile_interval(study):
     mine = study[0].query("subject == '1'")
-    fit = sf.fit(mine, "optimal", formulas="J ~ load")
-    row = by_effect(mine, sf.fits_table([fit]), "J ~ load + age").loc["J:load[low]"]
-    assert row["low"] < fit.params["J:load[low]"] < row["high"]
+    fit = sf.fit(mine, "optimal", formulas="J ~ cue")
+    tables = effects_of(mine, sf.fits_table([fit]), ["J ~ cue + age"], FITTING)
+    row = tables["effects"].set_index("effect").loc["J:cue[b]"]
+    gain = fit.log_likelihood - sf.fit(mine, "optimal").log_likelihood
+    assert tables["omnibus_tests"]["p"].item() == pytest.approx(np.exp(-gain), rel=0.01)
+    assert row["low"] < fit.params["J:cue[b]"] < row["high"]
     assert (row["p"] < 0.05) == (not row["low"] < 0 < row["high"])
 
 

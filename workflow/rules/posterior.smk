@@ -65,7 +65,7 @@ rule posterior_tables:
         code=code("posterior_tables.py"),
     output:
         **POSTERIOR_TABLES,
-        first=table("posterior"),
+        beside_the_fits=table("posterior"),
     log:
         "logs/{study}/posterior/tables.log",
     conda:

@@ -28,7 +28,7 @@ ANALYSIS = Analysis(
             name="effects",
             compute="searchfit.inference.effects:study_effects",
             reads=("trials", "fits"),
-            writes=("effects", "subject_effects", "effect_anovas", "effect_means"),
+            writes=("effects", "omnibus_tests", "subject_effects", "effect_anovas", "effect_means"),
             options=lambda study: {"formulas": study.formulas, "fitting": study.fitting.options()},
         ),
     ),
@@ -41,6 +41,7 @@ ANALYSIS = Analysis(
 _ORDER = {"within": 0, "between": 1, "interaction": 2}
 _DOUBTFUL = "†"
 _MOST_IN_THE_HEADLINE = 4
+_FITS_OF_A_TEST = [*CASE, "model", "parameter"]
 
 
 def section(results: Results) -> Section:
@@ -88,8 +89,13 @@ def methods(results: Results) -> Section:
         "differ between subjects were centred covariates; those that differ between trials were "
         "averaged over."
     )
+    omnibus = (
+        "A term with more than two levels was also tested as a whole, by the approximate Hotelling "
+        "test that extends these errors and degrees of freedom to several contrasts."
+    )
     how = prose.sentences(
         two_stages if (tests["n_subjects"] != 1).any() else "",
+        omnibus if results.table("omnibus_tests")["F"].notna().any() else "",
         alone if (tests["n_subjects"] == 1).any() else "",
         anova if anovas["F"].notna().any() else "",
     )
@@ -119,12 +125,24 @@ def _heading(table: pd.DataFrame, own: pd.DataFrame) -> str:
 def _statistics(test: Row) -> str:
     if math.isnan(test["t"]):
         return f"{size(test)}; {prose.p_equals(test['p'])}"
-    t = prose.equals(f"𝑡({_df(test)})", number(test["t"], 2))
+    t = prose.equals(f"𝑡({_df(test['df'])})", number(test["t"], 2))
     return f"{size(test)}; {t}, {prose.p_equals(test['p'])}"
 
 
-def _df(test: Row) -> str:
-    return number(test["df"], 1).removesuffix(".0")
+def _df(degrees: float) -> str:
+    return number(degrees, 1).removesuffix(".0")
+
+
+def _as_a_whole(test: Row, results: Results) -> str:
+    words = " × ".join(filter(None, [test["within"], test["between"]]))
+    words = f"the interaction {words}" if " × " in words else words
+    did = "depended" if test["p"] < SIGNIFICANCE else "did not depend significantly"
+    is_alone = math.isnan(test["F"])
+    statistics = (
+        prose.p_equals(test["p"]) if is_alone else f_test({**test, "df2": _df(test["df2"])})
+    )
+    what, where = quantity(test["parameter"], results.design), test["at"] and f" at {test['at']}"
+    return f"Over all levels, {what} {did} on {words}{where} ({statistics})."
 
 
 def _clause(test: Row, results: Results) -> str:
@@ -140,7 +158,9 @@ def _on_parameters(results: Results) -> Section:
     headline = ""
     for _, own in reported.groupby(CASE, sort=False):
         tested = _by_kind(own.dropna(subset="p"))
-        text = [f"{capitalised(_clause(test, results))} ({_statistics(test)})." for test in tested]
+        wholes = results.table("omnibus_tests").merge(own[_FITS_OF_A_TEST].drop_duplicates())
+        text = [_as_a_whole(test, results) for test in _by_kind(wholes.dropna(subset="p"))]
+        text += [f"{capitalised(_clause(test, results))} ({_statistics(test)})." for test in tested]
         for problem, rows in own[own["p"].isna()].groupby("problem", sort=False):
             text.append(f"We could not test {prose.listed(rows['effect'])}. {problem}")
         if doubtful := max((test["n_doubtful"] for test in tested), default=0):
@@ -162,7 +182,8 @@ def _on_parameters(results: Results) -> Section:
         headline=headline,
         figures=results.figures("effects"),
         tables=[table],
-        values=results.values("effects", [*CASE, "model", "effect"]),
+        values=results.values("effects", [*CASE, "model", "effect"])
+        | results.values("omnibus_tests", [*CASE, "model", "effect"]),
     )
 
 
@@ -188,7 +209,7 @@ def _tests_table(results: Results) -> Table:
             number(row["n_subjects"]),
             f"{estimate}{NO_BREAK}[{low},{NO_BREAK}{high}]" if tested else estimate,
             number(row["t"], 2),
-            _df(row),
+            _df(row["df"]),
             prose.probability(row["p"]) if tested else prose.NO_VALUE,
         ]
 

@@ -16,7 +16,7 @@ from searchfit.fitting.gate import passed
 from searchfit.fitting.result import Fit, fits_table
 from searchfit.geometry import Floats, correct_responses
 from searchfit.inference.checks import check_count, generator
-from searchfit.inference.effects import tested_effects
+from searchfit.inference.effects import regressors, tested_effects
 from searchfit.inference.family import options_by_model, task_of
 from searchfit.inference.pilot import (
     MOST_SUBJECTS,
@@ -33,14 +33,12 @@ from searchfit.observer.effects import (
     code_effects,
     named_columns,
     parsed,
-    term_columns,
     with_named_columns,
 )
-from searchfit.observer.formulas import Formula
 from searchfit.observer.generative import simulate
 from searchfit.observer.model import Model
 from searchfit.observer.parameters import Parameter, Params
-from searchfit.observer.within import formula_of, own_options, properties_of, without
+from searchfit.observer.within import over_subjects, own_options, properties_of
 from searchfit.stats.linear import is_estimable, t_tests
 from searchfit.trials.table import check_trials
 
@@ -218,16 +216,12 @@ class _Study:
         (formula,) = (each for each in self.effects.formulas if each.target == effect.target)
         properties = set(self.kinds.columns)
         within = set(effect.columns) - properties
-        terms = (t for t in formula.terms if {each.column for each in t} - properties == within)
-        text = formula_of(effect.target, (without(term, within) for term in terms))
-        if not text:
-            return np.ones((len(self.kinds), 1)), 0
-        coded, parts = term_columns(Formula.parse(text), self.kinds, self.effects.levels)
+        second = regressors(over_subjects(formula, within, properties), self.kinds, self.effects)
         between = {part for part in effect.parts if part[0].column in properties}
-        columns = [set(), *map(set, parts.values())]
+        columns = list(map(set, second.parts))
         if between not in columns:
             raise InputError(f"To plan for {effect.parameter.name}, join its columns with *.")
-        return np.column_stack([np.ones(len(coded)), coded - coded.mean()]), columns.index(between)
+        return second.design, columns.index(between)
 
     def pilots(self, count: int, simulations: int, rng: np.random.Generator) -> dict[str, _Pilot]:
         kinds, loadings = np.array(in_turn(len(self.kinds), simulations)), self.population.loadings

@@ -12,7 +12,7 @@ from searchfit.errors import InputError, unknown_name
 from searchfit.geometry import Floats
 from searchfit.inference.checks import check_count
 from searchfit.observer.displays import checked_params
-from searchfit.observer.effects import Effects, shifted
+from searchfit.observer.effects import Effects, limited, shifted, typical_change
 from searchfit.observer.model import Model
 from searchfit.observer.parameters import Parameter, Params
 from searchfit.trials.limits import MAX_ROWS
@@ -113,12 +113,8 @@ class Population:
     def subject(self, deviations: Floats) -> dict[str, float]:
         values = dict(self.median)
         for each, shift in zip(self.parameters, deviations.tolist(), strict=True):
-            values[each.name] = _within_limits(each, shifted(each, values[each.name], shift))
+            values[each.name] = float(limited(each, shifted(each, values[each.name], shift)))
         return values
-
-
-def _within_limits(parameter: Parameter, value: float | Floats) -> float:
-    return float(np.clip(value, *parameter.limits))
 
 
 def linear_errors(
@@ -131,11 +127,11 @@ def linear_errors(
     if likelihood.model.rule.has_times:
         return np.zeros(len(parameters)), np.zeros((len(parameters), len(parameters)))
     chances = likelihood.response_probabilities(truth)
-    units = np.array([each.unit if each.link == "identity" else 1.0 for each in parameters])
+    units = np.array([typical_change(each) for each in parameters])
     slopes = np.zeros((len(parameters), *chances.shape))
     for index, (each, step) in enumerate(zip(parameters, _STEP * units, strict=True)):
         if each.name not in fixed and each.family not in fixed:
-            moved = _within_limits(each, shifted(each, truth[each.name], step))
+            moved = float(limited(each, shifted(each, truth[each.name], step)))
             slopes[index] = likelihood.response_probabilities({**truth, each.name: moved}) - chances
             slopes[index] /= step
     scores = slopes / np.maximum(chances, _LEAST_CHANCE)

@@ -1,39 +1,35 @@
 """How formulas move a model's parameters from trial to trial."""
 
 import math
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_numeric_dtype
 from scipy.special import logit
 
-from searchfit.errors import InputError, unknown_name
 from searchfit.geometry import Floats
 from searchfit.observer.displays import Integers
 from searchfit.observer.formulas import Coding, Factor, Formula, parse_formulas
 from searchfit.observer.model import Model, check_names
 from searchfit.observer.parameters import Parameter, Params
-from searchfit.trials.labels import plain
-from searchfit.trials.names import LABELS
+from searchfit.observer.terms import (
+    Levels,
+    Parts,
+    check_distinct,
+    levels_of,
+    term_columns,
+    values_of,
+)
 from searchfit.trials.previous import PREVIOUS, with_previous
 from searchfit.trials.problems import Mask
-from searchfit.trials.table import as_labels
 
-MOST_EFFECTS = 60
 # By default, an effect moves its parameter by at most this much, in logarithms, over its column.
 _WIDEST_CHANGE = 12.0
 _LARGEST_SHIFT = 300.0
 _LINK_RANGES = {"log": (0.0, math.inf), "logit": (0.0, 1.0), "identity": (-1e12, 1e12)}
-_OUTCOMES = ("response", "correct", "rt_s")
 
-Levels = Mapping[Factor, tuple[str, ...]]
-Parts = tuple[tuple[Factor, str], ...]
-"""The factors of a term, each with its level if it is a category."""
 TrialParams = Mapping[str, float | Floats]
 """Each parameter's value for a group of trials: one for all, or one for each."""
 
@@ -126,13 +122,13 @@ class Effects:
             shift = params[effect.parameter.name] * value
             shifts[effect.target] = shifts.get(effect.target, 0.0) + shift
         moved: dict[str, float | Floats] = dict(params)
+        touched = {}
         for target, shift in shifts.items():
             for parameter in self.targets[target]:
-                if parameter.name in moved:
-                    moved[parameter.name] = shifted(parameter, moved[parameter.name], shift)
-        for parameter in {each for target in shifts for each in self.targets[target]}:
-            if parameter.name in moved:
-                moved[parameter.name] = _limited(parameter, moved[parameter.name])
+                if (name := parameter.name) in moved:
+                    moved[name], touched[name] = shifted(parameter, moved[name], shift), parameter
+        for name, parameter in touched.items():
+            moved[name] = limited(parameter, moved[name])
         return moved
 
 
@@ -140,20 +136,28 @@ Formulas = str | Iterable[str] | Effects | Coding
 
 
 def on_link_scale(parameter: Parameter, value: float) -> float:
-    if parameter.link == "identity":
-        return value
-    return float(logit(value) if parameter.link == "logit" else np.log(value))
+    """Infinite at the ends of a link's range, and NaN beyond them."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return float({"log": np.log, "logit": logit, "identity": float}[parameter.link](value))
+
+
+def typical_change(parameter: Parameter) -> float:
+    """The size of a moderate change on the link's scale."""
+    return parameter.unit if parameter.link == "identity" else 1.0
 
 
 def shifted(parameter: Parameter, value: float | Floats, shift: float | Floats) -> float | Floats:
     """The value that lies this much higher on the parameter's link scale."""
     if parameter.link == "identity":
         return value + shift
-    moved = value * np.exp(np.minimum(np.maximum(shift, -_LARGEST_SHIFT), _LARGEST_SHIFT))
+    if isinstance(shift, float):  # On one number, NumPy takes ten times as long.
+        moved = value * math.exp(min(max(shift, -_LARGEST_SHIFT), _LARGEST_SHIFT))
+    else:
+        moved = value * np.exp(np.clip(shift, -_LARGEST_SHIFT, _LARGEST_SHIFT))
     return moved / (1 - value + moved) if parameter.link == "logit" else moved
 
 
-def _limited(parameter: Parameter, moved: float | Floats) -> float | Floats:
+def limited(parameter: Parameter, moved: float | Floats) -> float | Floats:
     low, high = parameter.limits
     if isinstance(moved, float):
         return min(max(float(moved), low), high)
@@ -203,7 +207,7 @@ def code_effects(formulas: Formulas, trials: pd.DataFrame, model: Model) -> Effe
         affected = trials[acts_on(moved, trials)]
         for factor in formula.factors:
             if not isinstance(formulas, Coding):
-                levels |= _levels(factor, formula, affected, levels.get(factor))
+                levels |= levels_of(factor, formula, affected, levels.get(factor))
             elif str(factor) in formulas.levels:
                 levels[factor] = tuple(formulas.levels[str(factor)])
         effects += _effects_of(formula, affected, levels, moved, isinstance(formulas, Coding))
@@ -228,130 +232,6 @@ def acts_on(parameters: Iterable[Parameter], trials: pd.DataFrame) -> Mask:
     return acts
 
 
-def _refusal(formula: Formula, cause: str) -> InputError:
-    return InputError(f"In the formula {formula.text!r}: {cause}")
-
-
-def _column(factor: Factor, formula: Formula, trials: pd.DataFrame) -> pd.Series:
-    name = factor.column
-    if name in _OUTCOMES:
-        raise _refusal(formula, f"{name} is an outcome of the trial, and cannot explain it.")
-    if name not in trials:
-        known = [*map(str, trials.columns), *PREVIOUS]
-        raise _refusal(formula, str(unknown_name("column", name, known)))
-    column = trials[name]
-    if is_numeric_dtype(column):
-        blank = ~np.isfinite(column.to_numpy(dtype=float, na_value=np.nan))
-    else:
-        blank = np.asarray(as_labels(column) == "")
-    if blank.any():
-        subject = trials["subject"].iloc[blank.argmax()]
-        raise _refusal(
-            formula,
-            f"{name} is blank on {blank.sum():,} of {len(blank):,} trials, first for subject "
-            f"{subject!r}. Fill it in, or leave those trials out.",
-        )
-    return column
-
-
-def _levels(
-    factor: Factor, formula: Formula, trials: pd.DataFrame, earlier: tuple[str, ...] | None
-) -> Levels:
-    """The factor's levels if it is a category. Sorted, so that the rows' order does not matter."""
-    column = _column(factor, formula, trials)
-    if column.nunique() < 2:
-        raise _refusal(
-            formula,
-            f"{factor.column} is {as_labels(column)[0]!r} on every one of these trials, so it can "
-            "have no effect. Give trials that differ in it, or leave the term out.",
-        )
-    if is_numeric_dtype(column) and factor.function != "C":
-        return {}
-    distinct = column.drop_duplicates()
-    if factor.function != "C":
-        numbers = pd.to_numeric(distinct.astype(object), errors="coerce")
-        if factor.function or 0.5 < numbers.notna().mean() < 1:
-            odd = distinct[numbers.isna()].head(1).tolist() or distinct.head(1).tolist()
-            raise _refusal(
-                formula,
-                f"{factor.column} holds the text {odd[0]!r}. Write numbers, or name it as a "
-                f"category: C({factor.column}).",
-            )
-    if distinct.dtype == object:
-        distinct = pd.Series(as_labels(distinct)).drop_duplicates()
-    levels = list(as_labels(distinct.sort_values()))
-    spellings: dict[str, str] = {}
-    for level in levels if factor.function != "C" and factor.column not in LABELS else ():
-        if (other := spellings.setdefault(plain(level), level)) != level:
-            raise _refusal(
-                formula,
-                f"{factor.column} has both {other!r} and {level!r}. Spell them alike or, if they "
-                f"do differ, write C({factor.column}).",
-            )
-    if len(levels) > MOST_EFFECTS:
-        raise _refusal(formula, f"{factor.column} has more than {MOST_EFFECTS} levels.")
-    if factor.argument:
-        if factor.argument not in levels:
-            cause = unknown_name(f"level of {factor.column} named", factor.argument, levels)
-            raise _refusal(formula, str(cause))
-        levels.insert(0, levels.pop(levels.index(factor.argument)))
-    if earlier not in (None, tuple(levels)):
-        raise _refusal(
-            formula,
-            f"{factor.column} has other levels where {formula.target} acts than in an earlier "
-            "formula. Give this formula a column of its own.",
-        )
-    return {factor: tuple(levels)}
-
-
-def _values(factor: Factor, formula: Formula, trials: pd.DataFrame, levels: Levels) -> Any:
-    column = _column(factor, formula, trials)
-    if factor in levels:
-        labels = as_labels(column)
-        codes = pd.Index(levels[factor]).get_indexer(pd.Index(labels))
-        if (codes < 0).any():
-            raise _refusal(formula, f"the level {labels[codes.argmin()]!r} was not fitted.")
-        return pd.Categorical(codes, categories=range(len(levels[factor])))
-    if not is_numeric_dtype(column):
-        raise _refusal(formula, f"{factor.column} holds text, and was fitted as a number.")
-    values = column.to_numpy(dtype=float)
-    if factor.function == "log":
-        if (values <= 0).any():
-            raise _refusal(formula, f"{factor.column} is {values.min():g}, which has no logarithm.")
-        return np.log(values)
-    return values - float(factor.argument or 0)
-
-
-def term_columns(
-    formula: Formula, trials: pd.DataFrame, levels: Levels
-) -> tuple[pd.DataFrame, dict[str, Parts]]:
-    """A column per effect under its name, and the factors of each."""
-    from formulaic import model_matrix  # Slow to import, and most fits have no formula.
-
-    data = pd.DataFrame(
-        {
-            f"v{number}": _values(factor, formula, trials, levels)
-            for number, factor in enumerate(formula.factors)
-        }
-    )
-    widths = {factor: len(own) - 1 for factor, own in levels.items()}
-    if sum(math.prod(widths.get(e, 1) for e in term) for term in formula.terms) > MOST_EFFECTS:
-        raise _refusal(formula, f"there are more than {MOST_EFFECTS} effects. Drop interactions.")
-    coded = model_matrix(formula.expression, data, context={}).drop(columns="Intercept")
-    factors = {}
-    for placeholders in coded.columns:
-        words, read = [formula.target], []
-        for number, level in re.findall(r"v(\d+)(?:\[(?:T\.)?(\d+)\])?", placeholders):
-            factor = formula.factors[int(number)]
-            label = levels[factor][int(level)] if level else ""
-            words.append(f"{factor.name}[{label}]" if level else factor.name)
-            read.append((factor, label))
-        if (name := ":".join(words)) in factors:
-            raise _refusal(formula, f"{name} stands twice. Name each column in one way.")
-        factors[name] = tuple(read)
-    return pd.DataFrame(coded.to_numpy(dtype=float), columns=list(factors)), factors
-
-
 def _effects_of(
     formula: Formula,
     trials: pd.DataFrame,
@@ -365,8 +245,8 @@ def _effects_of(
     if kept := [name for name in factors if not {e.column for e, _ in factors[name]} <= own]:
         terms = terms[kept]
     if not fitted_before:
-        _check_distinct(formula, terms, np.column_stack([acts_on([e], trials) for e in moved]))
-    numbers = {e: _values(e, formula, trials, levels) for e in formula.factors if e not in levels}
+        check_distinct(formula, terms, np.column_stack([acts_on([e], trials) for e in moved]))
+    numbers = {e: values_of(e, formula, trials, levels) for e in formula.factors if e not in levels}
     far = {factor for factor, values in numbers.items() if not values.min() <= 0 <= values.max()}
     tasks = {parameter.task for parameter in moved}
     effects = []
@@ -404,22 +284,3 @@ def scaled_to(effect: Parameter, span: float) -> Parameter:
     """An effect with the bounds and the unit that suit a term of this range."""
     span = span or 1.0
     return replace(effect, low=-_WIDEST_CHANGE / span, high=_WIDEST_CHANGE / span, unit=2 / span)
-
-
-def _check_distinct(formula: Formula, terms: pd.DataFrame, intercepts: Mask) -> None:
-    """Refuse the first term that the parameters themselves and the earlier terms add up to."""
-    matrix = np.column_stack([intercepts, terms.to_numpy() - terms.to_numpy().mean(axis=0)])
-    matrix /= np.maximum(np.linalg.norm(matrix, axis=0), np.finfo(float).tiny)
-    first = intercepts.shape[1]
-    for index in range(first, matrix.shape[1]):
-        weights = np.linalg.lstsq(matrix[:, :index], matrix[:, index], rcond=None)[0]
-        if np.linalg.norm(matrix[:, :index] @ weights - matrix[:, index]) < 1e-6:
-            others = terms.columns[: index - first][np.abs(weights[first:]) > 1e-6].tolist()
-            own = f"{formula.target} itself"
-            if first > 1:
-                own += ", which has a value for each set size or task"
-            raise _refusal(
-                formula,
-                f"these trials cannot tell {terms.columns[index - first]} from "
-                f"{' and '.join(others) or own}. Leave that term out.",
-            )

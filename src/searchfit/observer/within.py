@@ -50,6 +50,18 @@ def formula_of(target: str, terms: Iterable[Term]) -> str:
     return f"{target} ~ {right}" if right else ""
 
 
+def over_subjects(
+    formula: Formula, within: Collection[str], properties: Collection[str]
+) -> Formula | None:
+    """The terms on which subjects' effects of these columns are regressed, if there are any."""
+    terms = (
+        without(term, within)
+        for term in formula.terms
+        if {each.column for each in term}.difference(properties) == set(within)
+    )
+    return Formula.parse(text) if (text := formula_of(formula.target, terms)) else None
+
+
 def own_formulas(formulas: Formulas, trials: pd.DataFrame, model: Model) -> list[str]:
     """Those that act on this model in these trials, without the columns that are constant there."""
     return [text for each in parsed(formulas) if (text := _own_formula(each, trials, model))]

@@ -6,16 +6,23 @@ from typing import Any
 
 import pandas as pd
 
+from searchfit.analyses.posterior.files import why_not
 from searchfit.design import Design
 from searchfit.errors import InputError
 from searchfit.fitting.centring import Centring
 from searchfit.observer.displays import check_effects_are_known
-from searchfit.observer.effects import Effects, code_effects, named_columns, parsed
-from searchfit.observer.effects import with_named_columns as with_previous_if_named
+from searchfit.observer.effects import (
+    Effects,
+    code_effects,
+    named_columns,
+    parsed,
+    with_named_columns,
+)
 from searchfit.observer.formulas import Formula
 from searchfit.observer.model import Model
 from searchfit.observer.within import own_formulas, pools_conditions, properties_of
 from searchfit.pipeline.datasets import naming, of_task, split
+from searchfit.posterior.structure import Structure
 from searchfit.settings import StudySettings
 from searchfit.stats.mixed import is_category
 from searchfit.trials.participants import Participants
@@ -33,7 +40,7 @@ def with_covariates(
         for name in sorted(named - {*trials.columns}):
             for near in (each for each in people.properties if each.lower() == name.lower()):
                 raise people.refusal(f"its column is {near!r}, and a formula names {name!r}.")
-    return with_previous_if_named(trials, study.formulas), notes
+    return with_named_columns(trials, study.formulas), notes
 
 
 def described(trials: pd.DataFrame, study: StudySettings) -> Mapping[str, Any]:
@@ -101,6 +108,21 @@ def check_each_fit(trials: pd.DataFrame, design: Design) -> None:
         raise InputError(
             "A formula names `task`, which needs a fit to both tasks at once. Set `joint: true`."
         )
+
+
+def check_posterior(trials: pd.DataFrame, design: Design, study: StudySettings) -> None:
+    """Refuse settings of the target `posterior` that would fail only in its first chain."""
+    asked = study.posterior
+    if (asked.models or asked.formulas or asked.priors) and not why_not(
+        design, study.posterior_models
+    ):
+        for model in study.posterior_models:
+            options = study.posterior_options(model)
+            del options["as_meant"]
+            try:
+                Structure(trials, model, **options)
+            except InputError as refusal:
+                raise InputError(f"Under `posterior`, for {model}: {refusal}") from refusal
 
 
 def _coded(trials: pd.DataFrame, design: Design, task: str) -> list[Effects]:

@@ -75,7 +75,7 @@ def _run(posterior: Posterior) -> pd.DataFrame:
 
 
 def gathered(folders: Mapping[str, Path]) -> dict[str, pd.DataFrame]:
-    """Each table with the rows of every model, their `comparison`, and the `first` summary."""
+    """Each table with the rows of every model, and their `comparison`."""
 
     def each_model(name: str) -> dict[str, pd.DataFrame]:
         return {model: read_table(own / f"{name}.csv", TEXT) for model, own in folders.items()}
@@ -85,5 +85,4 @@ def gathered(folders: Mapping[str, Path]) -> dict[str, pd.DataFrame]:
         for name in OF_EACH_MODEL
     }
     alone = pd.DataFrame(columns=["model"])
-    tables["comparison"] = compare_loo(each_model("loo")) if len(folders) > 1 else alone
-    return tables | {"first": next(iter(each_model("summary").values()))}
+    return tables | {"comparison": compare_loo(each_model("loo")) if len(folders) > 1 else alone}

@@ -4,24 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from searchfit.geometry import Floats
+from searchfit.observer.effects import on_link_scale
 from searchfit.observer.parameters import Bounds, Parameter, Range, with_bounds
 
 # Of a logarithm or logit, so that nothing overflows.
 _WIDEST = 300.0
-
-
-def linked(parameter: Parameter, value: float) -> float:
-    """Infinite at the ends of a link's range, and NaN beyond them."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return float({"log": np.log, "logit": logit, "identity": float}[parameter.link](value))
-
-
-def typical_change(parameter: Parameter) -> float:
-    """The size of a moderate change on the link's scale."""
-    return parameter.unit if parameter.link == "identity" else 1.0
 
 
 class Links:
@@ -43,7 +33,9 @@ class Links:
         self._log = np.array([each.link == "log" for each in parameters])
         self._logit = np.array([each.link == "logit" for each in parameters])
         self._least, self._most = np.array([each.limits for each in parameters], float).T
-        ends = np.array([(linked(each, each.low), linked(each, each.high)) for each in bounded])
+        ends = np.array(
+            [(on_link_scale(each, each.low), on_link_scale(each, each.high)) for each in bounded]
+        )
         widths = np.where(self._log | self._logit, _WIDEST, np.inf)
         self.low, self.high = np.fmax(ends[:, 0], -widths), np.fmin(ends[:, 1], widths)
         """The bounds on the link scales."""

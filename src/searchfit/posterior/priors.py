@@ -12,9 +12,9 @@ from scipy.special import ndtri, stdtrit
 
 from searchfit.errors import InputError
 from searchfit.geometry import Floats
+from searchfit.observer.effects import on_link_scale, typical_change
 from searchfit.observer.model import Model, check_names
 from searchfit.observer.parameters import Parameter, Range
-from searchfit.posterior.links import linked, typical_change
 
 GivenPriors = Mapping[str, float | Sequence[float]]
 
@@ -54,7 +54,9 @@ def priors_for(
 ) -> Priors:
     _check_names(given, coefficients, varying, model)
     ranges = {each.name: _range(each, given) for each in coefficients}
-    low, high = np.transpose([[linked(p, end) for end in ranges[p.name]] for p in coefficients])
+    low, high = np.transpose(
+        [[on_link_scale(p, end) for end in ranges[p.name]] for p in coefficients]
+    )
 
     families: dict[str, list[int]] = {}
     for at, each in enumerate(varying):
@@ -110,9 +112,9 @@ def _range(parameter: Parameter, given: GivenPriors) -> Range:
     if ":" in parameter.name:
         return -2 * parameter.unit, 2 * parameter.unit
     low, high = parameter.low, parameter.high
-    if not math.isfinite(linked(parameter, low)):
+    if not math.isfinite(on_link_scale(parameter, low)):
         low = min(*parameter.guesses, high) / _FACTOR_BEYOND_GUESSES
-    if not math.isfinite(linked(parameter, high)):
+    if not math.isfinite(on_link_scale(parameter, high)):
         high = 1 - (1 - max(*parameter.guesses, low)) / _FACTOR_BEYOND_GUESSES
     return low, high
 
@@ -120,7 +122,7 @@ def _range(parameter: Parameter, given: GivenPriors) -> Range:
 def _checked_range(parameter: Parameter, name: str, ends: object) -> Range:
     pair = list(ends) if isinstance(ends, Sequence | np.ndarray) else []
     if len(pair) == 2 and all(isinstance(end, Real) for end in pair):
-        low, high = (linked(parameter, end) for end in pair)
+        low, high = (on_link_scale(parameter, end) for end in pair)
         if -math.inf < low < high < math.inf:
             return float(pair[0]), float(pair[1])
     within = {"log": ", both above 0", "logit": ", both between 0 and 1", "identity": ""}

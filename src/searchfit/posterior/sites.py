@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from searchfit.geometry import Floats
+from searchfit.observer.effects import on_link_scale, typical_change
 from searchfit.posterior.hierarchy import Hierarchy
-from searchfit.posterior.links import linked, typical_change
 
 MOST_SITES = 8
 _STARTS = 24
@@ -151,7 +151,9 @@ def _guess(hierarchy: Hierarchy, rng: np.random.Generator) -> Floats:
     for each in hierarchy.varying:
         share = shares.setdefault(each.family or each.name, rng.random())
         guess = min(max(each.guesses[int(share * len(each.guesses))], each.low), each.high)
-        values.append(linked(each, guess) + 0.05 * typical_change(each) * rng.standard_normal())
+        values.append(
+            on_link_scale(each, guess) + 0.05 * typical_change(each) * rng.standard_normal()
+        )
     centres = hierarchy.priors.centres[: len(values)]
     return hierarchy.links.inside(np.where(np.isfinite(values), values, centres))
 
