@@ -3,7 +3,7 @@ from dataclasses import replace
 from html.parser import HTMLParser
 from urllib.parse import unquote
 
-from searchfit.documents import html
+from searchfit.documents import pictures
 from searchfit.documents.html import write_html
 from searchfit.documents.parts import Section, Table
 
@@ -52,7 +52,7 @@ def test_a_subject_adds_only_a_link_to_the_report(document, tmp_path):
 
 
 def test_pictures_past_the_limit_are_linked(document, figure, tmp_path, monkeypatch):
-    monkeypatch.setattr(html, "MOST_EMBEDDED_BYTES", 1)
+    monkeypatch.setattr(pictures, "MOST_EMBEDDED_BYTES", 1)
     section = Section("all", "All", figures=[figure, replace(figure, name="again")])
     write_html(replace(document, sections=[section]), tmp_path / "report.html")
     embedded, linked = Page(tmp_path / "report.html").attributes["src"]

@@ -14,7 +14,6 @@ from matplotlib.text import Text
 from searchfit.analyses import registry
 from searchfit.design import Design
 from searchfit.figures import render
-from searchfit.figures.kinds import subjects
 from searchfit.figures.style import house_style
 from searchfit.fitting.result import Fit, fits_table
 from searchfit.observer.model import TASKS, Model
@@ -45,7 +44,7 @@ class Study:
     tables: dict
 
     def entries(self):
-        return [*registry.figures(self.design), *subjects.figures(self.design)]
+        return registry.every_figure(self.design)
 
     def entry(self, name):
         return next(entry for entry in self.entries() if entry.name == name)
@@ -205,9 +204,8 @@ def faults(figure):
             yield f"{one} overlaps {other}"
     for ax in figure.axes:
         for line in ax.lines:
-            points = line.get_transform().transform(line.get_xydata())
-            if np.isnan(line.get_xydata()[:, 1]).all():
-                continue  # Seaborn's way of drawing no error bar for a single subject.
+            is_gap = np.isnan(line.get_xydata()[:, 1]) & is_intervals(line)
+            points = line.get_transform().transform(line.get_xydata()[~is_gap])
             if not all(ax.bbox.padded(0.5).contains(*point) for point in points):
                 yield f"{line} leaves its panel or is not finite"
 
@@ -242,10 +240,15 @@ def markers(ax, marker=None):
     )
 
 
+def is_intervals(line):
+    """Whether it is vertical strokes, with a gap after each."""
+    x, y = line.get_xydata().T
+    return len(y) % 3 == 0 and np.isnan(y[2::3]).all() and (x[::3] == x[1::3]).all()
+
+
 def intervals(ax):
-    lines = [each for each in ax.collections if hasattr(each, "get_segments")]
-    ends = [segment[:, 1] for each in lines for segment in each.get_segments()]
-    return np.array(ends + [line.get_ydata() for line in ax.lines if len(line.get_ydata()) == 2])
+    lines = filter(is_intervals, ax.lines)
+    return np.concatenate([line.get_ydata().reshape(-1, 3)[:, :2] for line in lines])
 
 
 def holds(rows, row):

@@ -14,6 +14,7 @@ from pypdf import PdfReader
 
 from searchfit.figures import render
 from searchfit.figures.page import Block, Page
+from searchfit.figures.plan import Entry
 from searchfit.figures.statistical import identity_axes
 from searchfit.figures.style import Look
 from searchfit.figures.text import fitted, width_mm
@@ -97,11 +98,12 @@ def test_labels_in_any_script_print_as_letters(label, tmp_path):
         return pd.DataFrame({"y": [0, 1]})
 
     # Matplotlib warns of each letter that it has no glyph for, which fails the test.
-    figure, _ = render.draw(Page([[Block(label, [(label, panel)])]], [Look(label)]), False)
+    page = Page([[Block(label, [(label, panel)])]], [Look(label)])
+    figure, _ = render.draw(page, False)
     assert figure.axes[0].get_title() == label
     assert list(faults(figure)) == []
-    render.save(figure, tmp_path / "figure.pdf")
-    assert b"LastResort" not in (tmp_path / "figure.pdf").read_bytes()
+    pdf, _, _ = render.write_figures([Entry("figure", "", "", (), lambda _: page)], {}, tmp_path)
+    assert b"LastResort" not in pdf.read_bytes()
 
 
 def test_a_figure_for_the_screen_is_a_light_picture_and_its_values(studies, tmp_path):
@@ -111,6 +113,18 @@ def test_a_figure_for_the_screen_is_a_light_picture_and_its_values(studies, tmp_
     png, csv = render.write_figures([replace(entry, for_print=False)], study.tables, tmp_path)
     assert set(png.parent.iterdir()) == {png, csv}
     assert png.stat().st_size < 0.6 * fine
+
+
+def test_a_subjects_files_do_not_depend_on_whose_axes_they_inherit(studies, tmp_path, monkeypatch):
+    study, composed = studies("typical"), []
+    entries = [study.entry(f"subjects/experiment-1__subject-{name}") for name in "12"]
+    alone = render.write_figures(entries[1:], study.tables, tmp_path / "alone")
+    compose = render.compose
+    monkeypatch.setattr(render, "compose", lambda *page: composed.append(1) or compose(*page))
+    both = render.write_figures(entries, study.tables, tmp_path / "both")
+    assert len(composed) == 1
+    assert [file.read_bytes() for file in both[3:]] == [file.read_bytes() for file in alone]
+    assert both[1].read_bytes() != alone[1].read_bytes()
 
 
 def test_values_that_are_zero_but_for_rounding_get_an_ordinary_axis():

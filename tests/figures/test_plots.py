@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 import searchfit as sf
 from searchfit.figures.overview import save_fits_plot
 from searchfit.tables import write_table
+from tests.figures.support import markers
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 
@@ -134,7 +135,7 @@ def test_plot_fits_shows_only_the_trials_that_were_fitted(studies, tmp_path):
     )
     accuracy = (own["response"] == own["target_present"]).groupby(own["set_size"]).mean()
     assert len(figure.axes) == 5
-    assert figure.axes[0].lines[-1].get_ydata() == pytest.approx(accuracy.tolist())
+    assert markers(figure.axes[0])[:, 1] == pytest.approx(accuracy.tolist())
     save_fits_plot(study.trials, [fit], tmp_path / "plot.SVG")
     assert "simulated data" in (tmp_path / "plot.SVG").read_text()
 

@@ -1,6 +1,7 @@
 """The marks on the page and the CSV beside it, against numbers worked out from the tables."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,13 +11,21 @@ import searchfit as sf
 from tests.figures.support import holds, intervals, markers, mean_and_sem
 
 
+def subjects_points(ax):
+    return [line for line in ax.lines if line.get_linestyle() == "None"]
+
+
+def mean_points(ax, marker=None):
+    lines = [line for line in ax.lines if line not in subjects_points(ax)]
+    return markers(SimpleNamespace(lines=lines), marker)
+
+
 def strips(ax):
     """The heights of single subjects' points, by how they are drawn."""
     heights = {"filled": [], "hollow": [], "cross": []}
-    for points in ax.collections:
-        shape = "filled" if len(points.get_facecolor()) else "hollow"
-        shape = "cross" if len(points.get_paths()[0]) == 4 else shape
-        heights[shape] += points.get_offsets()[:, 1].tolist()
+    for line in subjects_points(ax):
+        shape = "hollow" if line.get_markerfacecolor() == "none" else "filled"
+        heights["cross" if line.get_marker() == "x" else shape] += list(line.get_ydata())
     return heights
 
 
@@ -63,7 +72,7 @@ def test_estimates_on_a_bound_are_crosses_and_count_toward_the_mean(studies):
     tau = figure.axes[1]
     assert strips(tau)["cross"] == pytest.approx([0.01, 0.01])
     mean, sem = mean_and_sem(np.log(fits.query("condition == 'memory'")["tau"]))
-    assert markers(tau, "s")[:, 1] == pytest.approx([np.exp(mean)])
+    assert mean_points(tau, "s")[:, 1] == pytest.approx([np.exp(mean)])
     assert holds(intervals(tau), np.exp([mean - sem, mean + sem]))
     assert set(values.query("mark == 'bound'")["parameter"]) == {"tau"}
 
@@ -87,7 +96,7 @@ def test_doubtful_estimates_are_never_drawn_as_ordinary_ones(studies, column, ce
     assert drawn["filled"] == pytest.approx([first, second] if marked else [first, second, third])
 
     alone = sf.plot_parameters(fits.tail(1), "tau", ax=Figure().subplots())
-    assert any(np.isfinite(line.get_ydata()).any() for line in alone.lines) != marked
+    assert (len(alone.lines) == len(subjects_points(alone))) == marked
 
 
 @pytest.mark.parametrize("sizes", [(2, 3, 4, 6), (2, 6)])
@@ -95,8 +104,8 @@ def test_each_subject_stands_beside_the_mean_of_its_own_set_size_and_condition(s
     fits = studies("typical").tables["fits"].query("experiment == '1' and task == 'joint'")
     fits = fits.query("model == 'optimal'").drop(columns=[f"J{n}" for n in {3, 4} - set(sizes)])
     ax = sf.plot_parameters(fits, ax=Figure().subplots())
-    means = np.sort(markers(ax)[:, 0])
-    strips = [each.get_offsets()[:, 0] for each in ax.collections if len(each.get_offsets())]
+    means = np.sort(mean_points(ax)[:, 0])
+    strips = [x for line in subjects_points(ax) for x in np.split(line.get_xdata(), len(sizes))]
     assert sorted(means[np.abs(means - x.mean()).argmin()] for x in strips) == list(means)
     assert np.abs(np.concatenate(strips)[:, None] - sizes).min(axis=1).max() < 0.4
 

@@ -229,6 +229,7 @@ def test_any_design_gives_finite_results_or_reasons(make_trials, cells):
     )
     fits, curves = invented_fits(trials), sf.curves(trials)
     tables = study_statistics(curves, sf.factor_regressions(trials), fits, "optimal")
+    tables["error_ranks"] = error_rank_tests(curves)[0]
     reasons = " ".join(tables.pop("left_out")["analysis"])
     assert "response times" in reasons
     for name, phrase in {

@@ -3,7 +3,6 @@
 from searchfit import clients
 from searchfit.analyses import registry
 from searchfit.figures import plan as figure_plan
-from searchfit.figures.kinds import subjects as subject_figures
 
 DRAWN = "results/{study}/.batches/figures/{batch}.json"
 FIGURE_CODE = [
@@ -13,12 +12,17 @@ FIGURE_CODE = [
 
 @cache
 def batches_in(design_file):
-    study = load_design(design_file)
-    return figure_plan.batches([*registry.figures(study), *subject_figures.figures(study)])
+    entries = registry.every_figure(load_design(design_file))
+    return figure_plan.batches(entries, registry.resting_on_fits())
 
 
 def figure_batches(wildcards):
     return batches_in(str(checkpoints.design.get(study=wildcards.study).output.design))
+
+
+def figure_threads(wildcards):
+    """The figures of the fits and those of the subjects are drawn at the same time."""
+    return processes_for_one_of(2)
 
 
 def figure_receipts(wildcards, of_subjects):

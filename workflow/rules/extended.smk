@@ -132,8 +132,9 @@ rule extended_figures:
         "logs/{study}/extended/figures.log",
     conda:
         ENVIRONMENT
+    threads: figure_threads
     resources:
-        mem_mb=doubling(1200),
+        mem_mb=memory_of_processes,
         runtime=doubling(10),
     script:
         "../scripts/extended_figures.py"
@@ -141,16 +142,14 @@ rule extended_figures:
 
 rule extended_documents:
     input:
-        [*SUMMARIES.values(), *POSITIONS.values(), f"{EXTENDED}/figures"],
+        [*SUMMARIES.values(), *POSITIONS.values()],
         analysis_files,
-        figure_files,
-        subject_figure_files,
         document_sources,
         design=DESIGN,
         code=code("extended_documents.py"),
     output:
         listed_keys=f"{EXTENDED}/latex/keys.csv",
-        report=f"{EXTENDED}/report.html",
+        linked=f"{EXTENDED}/.report-without-pictures.html",
         pages=directory(f"{EXTENDED}/report"),
     log:
         "logs/{study}/extended/documents.log",
@@ -161,6 +160,20 @@ rule extended_documents:
         runtime=doubling(10),
     script:
         "../scripts/extended_documents.py"
+
+
+use rule report as extended_report with:
+    input:
+        f"{EXTENDED}/figures",
+        figure_files,
+        subject_figure_files,
+        linked=rules.extended_documents.output.linked,
+        pages=rules.extended_documents.output.pages,
+        code=code("report.py"),
+    output:
+        f"{EXTENDED}/report.html",
+    log:
+        "logs/{study}/extended/report.log",
 
 
 use rule manuscript as extended_manuscript with:

@@ -17,8 +17,9 @@ rule figure_batch:
         batch="[a-z]+-[0-9]+",
     conda:
         ENVIRONMENT
+    threads: figure_threads
     resources:
-        mem_mb=doubling(800),
+        mem_mb=memory_of_processes,
         runtime=doubling(10),
     params:
         names=lambda wildcards: [e.name for e in figure_batches(wildcards)[wildcards.batch]],

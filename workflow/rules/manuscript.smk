@@ -1,4 +1,4 @@
-# The report and the PDF of a study.
+# The report and the PDF of a study. Their text is written while the figures are drawn.
 
 
 include: "../helpers/manuscript.smk"
@@ -8,14 +8,12 @@ include: "../helpers/manuscript.smk"
 rule documents:
     input:
         analysis_files,
-        figure_files,
-        subject_figure_files,
         document_sources,
         design=DESIGN,
         code=code("documents.py"),
     output:
         listed_keys=KEYS,
-        report=REPORT,
+        linked="results/{study}/.report-without-pictures.html",
         pages=directory("results/{study}/report"),
     log:
         "logs/{study}/documents.log",
@@ -28,6 +26,26 @@ rule documents:
         writing=WRITING,
     script:
         "../scripts/documents.py"
+
+
+rule report:
+    input:
+        figure_files,
+        subject_figure_files,
+        linked=rules.documents.output.linked,
+        pages=rules.documents.output.pages,
+        code=code("report.py"),
+    output:
+        REPORT,
+    log:
+        "logs/{study}/report.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=doubling(400),
+        runtime=doubling(5),
+    script:
+        "../scripts/report.py"
 
 
 rule manuscript:

@@ -1,11 +1,11 @@
+from functools import partial
 from pathlib import Path
 
-from searchfit.analyses.extended.figures import figures
-from searchfit.analyses.extended.results import load
-from searchfit.figures.render import write_figures
+from searchfit.analyses.extended.figures import NAMES, draw
+from searchfit.pipeline.drawing import shared_out
 from searchfit.pipeline.jobs import running
 
-with running(snakemake):
-    folder = Path(snakemake.output[0])
-    results = load(folder.parent)
-    write_figures(figures(results), results.tables, folder, results.design.simulated)
+# The workers import this file too.
+if __name__ == "__main__":
+    with running(snakemake):
+        shared_out(partial(draw, Path(snakemake.output[0]).parent), NAMES, snakemake.threads)

@@ -31,9 +31,9 @@ ANALYSIS = Analysis(
     steps=(
         Step(
             name="behaviour",
-            compute="searchfit.stats.curves:curves",
+            compute="searchfit.stats.curves:behaviour_tables",
             reads=("trials",),
-            writes=("curves",),
+            writes=("curves", "error_ranks"),
         ),
         # One job for the tests of all general analyses, which are too quick to start a job each.
         Step(
@@ -44,7 +44,6 @@ ANALYSIS = Analysis(
                 "anovas",
                 "means",
                 "t_tests",
-                "error_ranks",
                 "model_comparison",
                 "joint_comparison",
                 "model_parameters",

@@ -16,11 +16,8 @@ from searchfit.observer.model import Model
 from searchfit.observer.parameters import Parameter, split_fixed, with_bounds
 from searchfit.observer.parts import DEFAULT_PARTS, OPTIONAL_PARTS
 from searchfit.observer.rules import RULES
-from searchfit.stats.anova import MIXED
-from searchfit.stats.bins import BINS
-from searchfit.stats.bootstrap import RESAMPLES
 from searchfit.stats.keys import CASE
-from searchfit.stats.limits import SMALLEST_VARIED_SET
+from searchfit.stats.limits import BINS, MIXED, RESAMPLES, SMALLEST_VARIED_SET
 
 _LATEX = Path(__file__).with_name("latex")
 

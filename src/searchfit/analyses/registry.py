@@ -6,6 +6,7 @@ from searchfit import clients
 from searchfit.analyses.analysis import Analysis, Step, needs_items
 from searchfit.design import Design
 from searchfit.figures import plan
+from searchfit.figures.kinds import subjects
 from searchfit.figures.plan import Entry, LeftOut, Planned
 
 MODULES = [
@@ -75,6 +76,18 @@ def _planned(design: Design) -> list[Planned]:
 def figures(design: Design) -> list[Entry]:
     """The figures of the whole group, in reading order."""
     return plan.drawn(_planned(design))
+
+
+def every_figure(design: Design) -> list[Entry]:
+    return [*figures(design), *subjects.figures(design)]
+
+
+def resting_on_fits() -> set[str]:
+    """The tables that must wait for the fits."""
+    late = {"fits"}
+    while more := {n for step in steps() if late & {*step.reads} for n in step.writes} - late:
+        late |= more
+    return late
 
 
 def left_out(design: Design) -> list[LeftOut]:

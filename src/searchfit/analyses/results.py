@@ -15,6 +15,7 @@ from searchfit.documents.keys import values_of
 from searchfit.documents.parts import Figure, Value
 from searchfit.documents.prose import Row
 from searchfit.figures.names import TASKS
+from searchfit.figures.page import with_plain_text
 from searchfit.figures.plan import Entry
 from searchfit.observer.model import Model
 from searchfit.observer.parameters import Parameter
@@ -127,8 +128,6 @@ def _in_reading_order(table: pd.DataFrame, design: Design) -> pd.DataFrame:
     }
     ranks = {key: {label: i for i, label in enumerate(order)} for key, order in orders.items()}
     keys = [key for key in CASE if key in table]
-    # Small selections are far quicker from Python's strings than from Arrow's.
-    table = table.astype(dict.fromkeys(table.select_dtypes("str"), object))
-    return table.sort_values(
+    return with_plain_text(table).sort_values(
         keys, key=lambda labels: labels.map(ranks[str(labels.name)]), kind="stable"
     )

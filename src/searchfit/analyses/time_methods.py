@@ -6,8 +6,7 @@ from searchfit.documents.parts import Section, Table, ref
 from searchfit.documents.prose import number, setting
 from searchfit.observer.parameters import split_fixed, with_bounds
 from searchfit.observer.timed import GUESS_SCALE_S, IDENTIFICATION_NOISE
-from searchfit.stats.bootstrap import RESAMPLES
-from searchfit.stats.limits import PREDICTED_TRIALS
+from searchfit.stats.limits import PREDICTED_TRIALS, RESAMPLES
 
 _GUIDED = (
     "This follows Competitive Guided Search (Moran, Zehetleitner, Müller and Usher, 2013, "

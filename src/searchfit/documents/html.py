@@ -1,33 +1,31 @@
 """A document as a report: a page that needs no network and runs no script."""
 
-import base64
-import io
 import os
 import re
 import shutil
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
 from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
-from PIL import Image
 
 from searchfit.documents.parts import REFERENCE, Document, Figure, Table
+from searchfit.documents.pictures import with_pictures
 from searchfit.documents.prose import ITALIC
 from searchfit.documents.writing import TEMPLATES
 from searchfit.files import write_text
 
-MOST_EMBEDDED_BYTES = 5_000_000
-"""Pictures beyond these are linked to their files, and load when they are scrolled to."""
-_PICTURE_WIDTH = 1400
-
 
 def write_html(document: Document, path: Path) -> None:
     """Write the report. Its pages per subject go into a folder of the same name beside it."""
+    write_text(path, with_pictures(linked_report(document, path), path.parent))
+
+
+def linked_report(document: Document, path: Path) -> str:
+    """Write those pages, and return the report with links to figures that need not exist yet."""
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
@@ -50,10 +48,9 @@ def write_html(document: Document, path: Path) -> None:
         write_text(folder / f"{number}.html", text)
 
     figures = [item for item in document.floats.values() if isinstance(item, Figure)]
-    text = environment.get_template("report.html.jinja").render(
-        pictures=_pictures(figures, path.parent), pages=quote(folder.name)
-    )
-    write_text(path, text)
+    pictures = {figure.key: _link(figure, path.parent) for figure in figures}
+    template = environment.get_template("report.html.jinja")
+    return template.render(pictures=pictures, pages=quote(folder.name))
 
 
 def _labels(document: Document) -> dict[str, str]:
@@ -80,23 +77,5 @@ def _marked_up(text: str, labels: dict[str, str]) -> Markup:
     return Markup(REFERENCE.sub(link, re.sub(ITALIC, symbol, str(escape(text)))))
 
 
-def _pictures(figures: Iterable[Figure], folder: Path) -> dict[str, str]:
-    sources, room = {}, MOST_EMBEDDED_BYTES
-    for figure in figures:
-        sources[figure.key] = _embedded(figure) if room > 0 else _link(figure, folder)
-        room -= len(sources[figure.key])
-    return sources
-
-
 def _link(figure: Figure, folder: Path) -> str:
     return quote(Path(os.path.relpath(figure.file, folder)).as_posix()) + ".png"
-
-
-def _embedded(figure: Figure) -> str:
-    """At the resolution of a screen, which takes a fifth of the bytes."""
-    with Image.open(f"{figure.file}.png") as full:
-        picture = full.convert("RGB")
-    picture.thumbnail((_PICTURE_WIDTH, picture.height), Image.Resampling.BOX)
-    file = io.BytesIO()
-    picture.save(file, "WEBP", quality=80, method=0)
-    return f"data:image/webp;base64,{base64.b64encode(file.getvalue()).decode()}"

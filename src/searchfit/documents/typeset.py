@@ -18,6 +18,13 @@ from searchfit.files import replacing
 from searchfit.tables import read_table
 
 _LATEXMK = ["-xelatex", "-norc", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape"]
+# Our own text cites no page and numbers no reference, so two passes do the work of four. The first
+# gets every reference, and pages that move after the second call for no third.
+_EVERY_REFERENCE = "\\citation{*}\n\\bibstyle{apalike}\n\\bibdata{latex/references}\n"
+_TWO_PASSES = (
+    "system(q/bibtex/, q/manuscript/);"
+    "$hash_calc_ignore_pattern{aux} = q/^.(newlabel|bibcite|.writefile)/"
+)
 _SETTINGS = {
     # The same sources then give the same bytes.
     "SOURCE_DATE_EPOCH": "0",
@@ -45,15 +52,19 @@ def typeset(folder: Path, writing: Path) -> str:
     latexmk = shutil.which("latexmk")
     if latexmk is None:
         raise InputError("The PDF needs LaTeX, but latexmk was not found. Install TeX Live.")
-    files = _project(folder / "latex", writing)
+    files, is_authors = _project(folder / "latex", writing), bool(authors_files(writing))
     # In a folder of its own LaTeX sees only relative paths, and no comma or brace in the study's.
     with TemporaryDirectory() as temporary:
         work = Path(temporary)
         for name, content in files.items():
             (work / name).parent.mkdir(parents=True, exist_ok=True)
             (work / name).write_bytes(content)
+        options = [*_LATEXMK, "-file-line-error"]
+        if not is_authors:
+            (work / "manuscript.aux").write_text(_EVERY_REFERENCE, encoding="utf-8")
+            options += ["-e", _TWO_PASSES]
         run = subprocess.run(
-            [latexmk, *_LATEXMK, "-file-line-error", "manuscript.tex"],
+            [latexmk, *options, "manuscript.tex"],
             cwd=work,
             env=os.environ | _SETTINGS,
             stdin=subprocess.DEVNULL,
@@ -64,7 +75,7 @@ def typeset(folder: Path, writing: Path) -> str:
         problems = _unknown_keys(log, folder / "latex/keys.csv") or _PROBLEM.findall(log)
         if problems or run.returncode:
             cause = "\n".join(dict.fromkeys(problems)) or _complaint(run, work)
-            source = writing if authors_files(writing) else folder / "latex"
+            source = writing if is_authors else folder / "latex"
             raise InputError(f"LaTeX could not typeset {source / 'manuscript.tex'}:\n{cause}")
         with replacing(folder / "manuscript.pdf") as draft:
             shutil.copyfile(work / "manuscript.pdf", draft)

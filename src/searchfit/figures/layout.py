@@ -6,6 +6,7 @@ not keep panels in line across rows that are divided differently.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from math import ceil
 from string import ascii_uppercase
 from typing import Any, cast
@@ -53,6 +54,21 @@ def compose(figure: Figure, page: Page | Diagram, simulated: bool = False) -> pd
     else:
         values = _draw_rows(figure, page, top + _legend_height(figure, page.keys, top))
     set_fonts(figure)
+    return _remarked(values, page, simulated)
+
+
+def recompose(figure: Figure, page: Page, simulated: bool) -> pd.DataFrame:
+    """The same on a figure whose page differs only in its marks. Making axes takes the longest."""
+    blocks, axes = list(chain(*_across(page))), iter(figure.axes)
+    for placed in blocks:
+        placed.axes = list(islice(axes, len(placed.block.facets)))
+        for ax in placed.axes:
+            for mark in [*ax.lines, *ax.patches, *ax.collections, *ax.texts]:
+                mark.remove()
+    return _remarked(_draw_marks(blocks), page, simulated)
+
+
+def _remarked(values: pd.DataFrame, page: Page | Diagram, simulated: bool) -> pd.DataFrame:
     remarks = {"data": SIMULATED["s"] if simulated else "", "note": page.note}
     return values.assign(**{column: text for column, text in remarks.items() if text})
 
@@ -122,7 +138,17 @@ def _draw_rows(figure: Figure, page: Page, top: float) -> pd.DataFrame:
     headers = [_header_height(row) for row in rows]
     spare = _TALLEST - top - sum(headers) - _X_AXIS * len(rows)
     height = max(min(page.panel_height, spare / len(rows)), _FLATTEST)
-    tables = [table for placed in blocks for table in _draw_block(figure, placed, height)]
+    for placed in blocks:
+        box = _box(figure, 0, 0, placed.facet_width(), height).bounds
+        placed.axes = [figure.add_axes(box) for _ in placed.block.facets]
+    values = _draw_marks(blocks)
+    for placed in blocks:
+        if placed.block.axes:
+            for ax in placed.axes:
+                placed.block.axes(ax)
+        else:
+            _share(placed.axes, "x")
+            _share(placed.axes, "y")
     if page.same_y:
         for label in {ax.get_ylabel() for ax in figure.axes}:
             _share([ax for ax in figure.axes if ax.get_ylabel() == label], "y")
@@ -138,7 +164,7 @@ def _draw_rows(figure: Figure, page: Page, top: float) -> pd.DataFrame:
             _heading(figure, placed, top)
             _place(figure, placed, top + header, height, y_axis, widest)
         top += header + height + foot
-    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=["panel"])
+    return values
 
 
 def _across(page: Page) -> list[list[_Placed]]:
@@ -163,17 +189,19 @@ def _header_height(row: Sequence[_Placed]) -> float:
     return titles * (_LINE + 0.4) + facets * _LINE + 2 * _EDGE
 
 
-def _draw_block(figure: Figure, placed: _Placed, height: float) -> Iterable[pd.DataFrame]:
-    for _, draw in placed.block.facets:
-        ax = figure.add_axes(_box(figure, 0, 0, placed.facet_width(), height).bounds)
-        placed.axes.append(ax)
-        values = draw(ax)
-        if values.empty:
-            ax.text(0.5, 0.5, "No data", transform=ax.transAxes, ha="center", color=GREY)
-        else:
-            yield values.assign(panel=placed.letter)[["panel", *values.columns]]
-    _share(placed.axes, "x")
-    _share(placed.axes, "y")
+def _draw_marks(blocks: Sequence[_Placed]) -> pd.DataFrame:
+    tables, letters = [], []
+    for placed in blocks:
+        for ax, (_, draw) in zip(placed.axes, placed.block.facets, strict=True):
+            values = draw(ax)
+            if values.empty:
+                ax.text(0.5, 0.5, "No data", transform=ax.transAxes, ha="center", color=GREY)
+            else:
+                tables.append(values)
+                letters += [placed.letter] * len(values)
+    values = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+    values.insert(0, "panel", letters)
+    return values
 
 
 def _share(axes: Sequence[Axes], name: str) -> None:

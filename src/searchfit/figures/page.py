@@ -1,8 +1,9 @@
 """What a figure holds: rows of titled blocks of panels. `layout` puts them on paper."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -28,6 +29,9 @@ class Block:
     """Relative to the other blocks of its row."""
     lettered: bool = True
     """If not, it continues the block before it."""
+    axes: Callable[["Axes"], None] | None = None
+    """Sets each panel's limits, ticks and labels whatever is drawn in it, so that the next page can
+    keep these axes if its own setter is equal. Otherwise the facets do that."""
 
 
 @dataclass(frozen=True)
@@ -53,8 +57,25 @@ class Diagram:
     note: str = ""
 
 
+def differ_only_in_marks(page: Page, other: object) -> bool:
+    def outline(whole: Page) -> list[object]:
+        parts: list[object] = [replace(whole, rows=[]), *map(len, whole.rows)]
+        for block in chain(*whole.rows):
+            parts += [replace(block, facets=[]), [title for title, _ in block.facets]]
+        return parts
+
+    has_axes = all(block.axes for block in chain(*page.rows))
+    return has_axes and isinstance(other, Page) and outline(page) == outline(other)
+
+
 def in_rows(blocks: Sequence[Block], per_row: int) -> list[Sequence[Block]]:
     return [blocks[start : start + per_row] for start in range(0, len(blocks), per_row)]
+
+
+def with_plain_text(table: "pd.DataFrame") -> "pd.DataFrame":
+    """Small selections are far quicker from Python's strings than from Arrow's."""
+    text = {name: table[name].astype(object) for name in table if table[name].dtype == "str"}
+    return table.assign(**text).copy() if text else table
 
 
 def select(table: "pd.DataFrame", **wanted: Any) -> "pd.DataFrame":

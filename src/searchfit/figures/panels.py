@@ -1,11 +1,13 @@
 """Panels of binned curves. Each returns the values that it plotted."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.patches import Polygon
 
 from searchfit.figures import names
 from searchfit.figures.axes import (
@@ -16,9 +18,13 @@ from searchfit.figures.axes import (
     statistic_axis,
     value_axis,
 )
-from searchfit.figures.page import select
+from searchfit.figures.page import select, with_plain_text
 from searchfit.figures.style import BAND_ALPHA, GREY, MARKER_PT, Look, Looks
+from searchfit.geometry import Floats
 from searchfit.stats.keys import CASE
+
+Points = pd.DataFrame | Mapping[str, Floats]
+"""With `x`, `mean` and `sem`."""
 
 DATA = Look("Data")
 DATA_AND_MODEL = [DATA, Look("Model", key="band")]
@@ -44,25 +50,38 @@ def group_means(curves: pd.DataFrame) -> pd.DataFrame:
         means["feature_scale"] = grouped["feature_scale"].first()
     values = grouped["value"]
     means = means.assign(mean=values.mean(), sem=values.sem(), n_subjects=values.count())
-    return means.reset_index().assign(source="model" if fit else "data")
+    return with_plain_text(means.reset_index().assign(source="model" if fit else "data"))
 
 
-def draw_points(ax: Axes, means: pd.DataFrame, look: Look, joined: bool = False) -> None:
-    x, y, sem = (means[name].to_numpy(dtype=float) for name in ("x", "mean", "sem"))
+def _series(means: pd.DataFrame, *keys: str) -> Iterator[tuple[tuple, dict[str, Floats]]]:
+    """The points of each line, as arrays: a table for each would take longer than drawing it."""
+    rows: dict[tuple, list[int]] = {}
+    for row, labels in enumerate(zip(*(means[key].tolist() for key in keys), strict=True)):
+        rows.setdefault(labels, []).append(row)
+    columns = {n: means[n].to_numpy(float) for n in ("x", "mean", "sem", "chance") if n in means}
+    for labels, own in rows.items():
+        yield labels, {name: column[own] for name, column in columns.items()}
+
+
+def draw_points(ax: Axes, means: Points, look: Look, joined: bool = False) -> None:
+    x, y, sem = (np.asarray(means[name], dtype=float) for name in ("x", "mean", "sem"))
     draw_intervals(ax, x, y - sem, y + sem, look.color)
     size = MARKER_PT * (0.85 if look.marker in "sD" else 1)
-    line = "-" if joined else ""
-    ax.plot(x, y, look.marker + line, color=look.color, lw=0.8, ms=size, mew=0.3, zorder=3)
+    style: dict[str, Any] = {"color": look.color, "marker": look.marker, "ms": size, "mew": 0.3}
+    ax.plot(x, y, linestyle="-" if joined else "", linewidth=0.8, zorder=3, **style)
 
 
-def draw_prediction(ax: Axes, means: pd.DataFrame, look: Look, band: bool = True) -> None:
-    x, y, sem = (means[name].to_numpy(dtype=float) for name in ("x", "mean", "sem"))
+def draw_prediction(ax: Axes, means: Points, look: Look, band: bool = True) -> None:
+    x, y, sem = (np.asarray(means[name], dtype=float) for name in ("x", "mean", "sem"))
     if len(x) == 1:
         # A line through one point would be invisible.
         x, y, sem = x + np.array([-0.12, 0.12]), y.repeat(2), sem.repeat(2)
     if band and np.isfinite(sem).any():
         sem = np.nan_to_num(sem)
-        ax.fill_between(x, y - sem, y + sem, color=look.color, alpha=BAND_ALPHA, linewidth=0)
+        outline = np.column_stack([np.r_[x, x[::-1]], np.r_[y - sem, (y + sem)[::-1]]])
+        outline = outline[np.isfinite(outline).all(axis=1)]
+        ax.add_artist(Polygon(outline, color=look.color, alpha=BAND_ALPHA, linewidth=0))
+        ax.update_datalim(outline)
     ax.plot(x, y, color=look.color, linewidth=0.6 if band else 0.9, linestyle=look.linestyle)
 
 
@@ -70,7 +89,9 @@ def draw_intervals(ax: Axes, x: Any, low: Any, high: Any, color: str, zorder: fl
     """Vertical lines, wherever there is an interval: one subject gives none."""
     x, low, high = (np.asarray(each, dtype=float) for each in (x, low, high))
     if (known := np.isfinite(low) & np.isfinite(high)).any():
-        ax.vlines(x[known], low[known], high[known], color=color, linewidth=0.7, zorder=zorder)
+        # One line with gaps is several times quicker than `vlines`.
+        y = np.column_stack([low, high, np.full(len(x), np.nan)])[known].ravel()
+        ax.plot(x[known].repeat(3), y, color=color, lw=0.7, solid_capstyle="butt", zorder=zorder)
 
 
 def side_by_side(count: int, span: float) -> np.ndarray:
@@ -89,7 +110,7 @@ def curve_axes(
         set_size_axis(ax, set_sizes)
     elif by == "response_rank":
         rank_axis(ax)
-    elif scale != "circular" or by in ("target_value", "distractor_value"):
+    elif _has_free_range(by, scale):
         value_axis(ax, by, scale)
     else:
         statistic_axis(ax, by, period_deg)
@@ -108,34 +129,65 @@ def curve_panel(
 ) -> pd.DataFrame:
     """`group_means` of data as points, and of a model as bands. A set size needs a look."""
     period_deg, scale = _period_deg(means), _scale(means)
-    means = select(means, binned_by=by, measure=measures)
-    if by != "set_size":
-        means = select(means, set_size=tuple(looks))
+    sizes = {} if by == "set_size" else {"set_size": tuple(looks)}
+    means = select(means, binned_by=by, measure=measures, **sizes)
     joined = set(means["source"]) == {"data"}
     shifts = dict(zip(looks, side_by_side(len(looks), 0.3), strict=False))
     series = "measure" if by == "set_size" else "set_size"
-    for (source, key), own in means.groupby(["source", series]):
+    for (source, key), own in _series(means, "source", series):
         look = MEASURE_LOOKS.get(str(key), DATA) if by == "set_size" else looks[key]
         if by == "response_rank":
-            own = own.assign(x=own["x"] + shifts[key])
+            own = own | {"x": own["x"] + shifts[key]}
         if source == "model":
             draw_prediction(ax, own, look)
             continue
         if key == "accuracy" and "chance" in own:
-            draw_prediction(ax, own.assign(mean=own["chance"]), CHANCE, band=False)
+            draw_prediction(ax, own | {"mean": own["chance"]}, CHANCE, band=False)
         draw_points(ax, own, look, joined)
     curve_axes(ax, by, measures, set_sizes, period_deg, scale)
     return means
 
 
-def fits_panel(ax: Axes, means: pd.DataFrame, by: str, looks: Looks) -> pd.DataFrame:
+def fits_panel(ax: Axes, means: pd.DataFrame, looks: Looks) -> pd.DataFrame:
     """One measure as points, and each fit as a line. `looks` is by model and by being joint."""
-    for (model, task), own in means.groupby(["model", "fit_task"]):
-        draw_prediction(ax, own, looks[model, task == "joint"], band=False)
-    draw_points(ax, select(means, source="data"), DATA)
-    measures, sizes = [*means["measure"].unique(), "accuracy"][:1], sorted(set(means["set_size"]))
-    curve_axes(ax, by, measures, sizes, _period_deg(means), _scale(means))
+    for (source, model, task), own in _series(means, "source", "model", "fit_task"):
+        if source == "data":
+            draw_points(ax, own, DATA)
+        else:
+            draw_prediction(ax, own, looks[model, task == "joint"], band=False)
     return means
+
+
+@dataclass(frozen=True)
+class ProportionAxes:
+    """From 0 to 1, against one variable. Most subjects of a study get equal ones."""
+
+    by: str
+    measure: str
+    set_sizes: tuple[int, ...]
+    period_deg: float
+    scale: str
+    span: tuple[float, ...]
+    """Of the variable, if it has no fixed range."""
+
+    @classmethod
+    def showing(cls, means: pd.DataFrame, by: str) -> Self:
+        measure, scale = next(iter(means["measure"]), "accuracy"), _scale(means)
+        is_free = by != "set_size" and _has_free_range(by, scale)
+        span = (means["x"].min(), means["x"].max()) if is_free else ()
+        sizes = tuple(sorted(set(means["set_size"].tolist())))
+        return cls(by, measure, sizes, _period_deg(means), scale, span)
+
+    def __call__(self, ax: Axes) -> None:
+        curve_axes(ax, self.by, [self.measure], self.set_sizes, self.period_deg, self.scale)
+        ax.set(ylim=(-0.04, 1.04), yticks=(0, 0.5, 1))
+        if self.span:
+            low, high = self.span
+            ax.set_xlim(low - 0.06 * (high - low or 1), high + 0.06 * (high - low or 1))
+
+
+def _has_free_range(by: str, scale: str) -> bool:
+    return scale != "circular" or by in ("target_value", "distractor_value")
 
 
 def beside(data: pd.DataFrame, model: pd.DataFrame | None) -> pd.DataFrame:

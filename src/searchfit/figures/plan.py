@@ -1,6 +1,6 @@
 """What a figure is before it is drawn. Planning a build imports this, so it imports little."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from math import ceil
 from typing import TYPE_CHECKING
@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from searchfit.figures.page import Diagram, Page, Tables
 
-_BATCH_SIZE = 11
+_BATCH_SIZE = 50
 _MOST_BATCHES = 16
-_STATISTICS = {"fits", "factor_importance", "model_comparison"}
 
 
 @dataclass(frozen=True)
@@ -52,11 +51,11 @@ def left_out(planned: Iterable[Planned]) -> list[LeftOut]:
     return list(dict.fromkeys(each for each in planned if isinstance(each, LeftOut)))
 
 
-def batches(entries: Iterable[Entry]) -> dict[str, tuple[Entry, ...]]:
-    """Figures that one job draws, to share its start-up. Those that need seaborn share its too."""
-    groups: dict[str, list[Entry]] = {"curves": [], "statistics": [], "subjects": []}
+def batches(entries: Iterable[Entry], late: Set[str]) -> dict[str, tuple[Entry, ...]]:
+    """Figures that one job draws, to share its start-up. `late` are the tables of the fits."""
+    groups: dict[str, list[Entry]] = {"data": [], "fits": [], "subjects": []}
     for entry in entries:
-        group = "statistics" if _STATISTICS & set(entry.tables) else "curves"
+        group = "data" if late.isdisjoint(entry.tables) else "fits"
         groups[group if entry.subject is None else "subjects"].append(entry)
     return {
         f"{group}-{number}": part

@@ -1,22 +1,22 @@
-"""Panels of sums and of estimates. Seaborn takes a second to import, so they stand apart."""
+"""Panels of sums and of estimates. Each returns the values that it plotted."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from typing import Any, cast
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
-from matplotlib.patches import Rectangle
+from matplotlib.transforms import Transform
 
 from searchfit.figures import names
 from searchfit.figures.axes import include, least_range, log_ticks, round_ticks, set_size_axis
-from searchfit.figures.page import select
+from searchfit.figures.page import select, with_plain_text
+from searchfit.figures.panels import draw_intervals, side_by_side
 from searchfit.figures.style import GREY, INK, Look, Looks, category_looks
+from searchfit.geometry import Floats
 from searchfit.stats.estimated import declared_parameters
 from searchfit.stats.keys import CASE, FIT
-from searchfit.stats.summaries import STATISTICS
+from searchfit.stats.limits import STATISTICS
 
 CRITERIA = {"aic": "AIC", "bic": "BIC"}
 TASK_LOOKS = category_looks(names.TASKS)
@@ -24,12 +24,7 @@ MARKS = {
     "bound": Look("Estimate on a bound", marker="x"),
     "doubtful": Look("Undetermined, or from flagged trials", key="hollow"),
 }
-_DODGE = 0.8  # The share of a category's width over which seaborn spreads its hues.
-_STRIPS: dict[str, dict[str, Any]] = {
-    "": {"size": 2.2, "alpha": 0.5},
-    "doubtful": {"size": 3, "linewidth": 0.6, "zorder": 6},
-    "bound": {"marker": "x", "size": 3.2, "linewidth": 0.7, "zorder": 6},
-}
+_DODGE = 0.8  # The share of a category's width over which its series are spread.
 _MEANS = {"linewidth": 1, "markersize": 4, "mec": INK, "mew": 0.5, "zorder": 5}
 
 
@@ -38,21 +33,18 @@ def sum_panel(
 ) -> pd.DataFrame:
     """Sums over subjects as bars with their intervals, grouped by the values of the column `x`."""
     sums = select(sums, **{series: tuple(looks), x: tuple(ticks)}).dropna(subset="sum")
-    if not sums.empty:
-        width, hues = min(_DODGE, 0.5 * len(looks)), _hues(series, looks)
-        style = {"width": width, "gap": 0.1, "saturation": 1, "dodge": True, "errorbar": None}
-        sns.barplot(sums, x=x, y="sum", order=list(ticks), ax=ax, **hues, **style)
-        # Seaborn draws hue by hue. The intervals are the table's, so none is resampled here.
-        order = pd.MultiIndex.from_product([list(looks), list(ticks)], names=[series, x])
-        bars = order.to_frame(index=False).merge(sums)
-        places = [cast(Rectangle, bar).get_center()[0] for bar in ax.patches[-len(bars) :]]
-        ax.plot(
-            [places, places], [bars["low"], bars["high"]], color=INK, lw=0.7, solid_capstyle="butt"
-        )
-        tops = bars[["sum", "high"]].max(axis="columns").clip(lower=0)
+    width = min(_DODGE / max(len(looks), 1), 0.5)
+    shifts = side_by_side(len(looks), width * (len(looks) - 1))
+    for shift, (key, look) in zip(shifts, looks.items(), strict=True):
+        bars = select(sums, **{series: key})
+        places = shift + np.array([list(ticks).index(group) for group in bars[x]])
+        ax.bar(places, bars["sum"].to_numpy(), 0.9 * width, color=look.color, linewidth=0)
+        draw_intervals(ax, places, bars["low"], bars["high"], INK)
+        tops = np.fmax(bars["sum"].to_numpy(), bars["high"].to_numpy(float)).clip(0)
         for place, top, flagged in zip(places, tops, bars.get("n_flagged", ()), strict=False):
             if flagged:
                 ax.annotate("†", (place, top), (0, 2), textcoords="offset points", ha="center")
+    if not sums.empty:
         ax.axhline(0, color=INK, linewidth=0.6)
     ax.use_sticky_edges = False
     ax.margins(y=0.14 if np.any(sums.get("n_flagged", 0)) else 0.04)
@@ -94,7 +86,7 @@ def estimates(fits: pd.DataFrame, name: str) -> pd.DataFrame:
     ]
     if not tables:
         return pd.DataFrame(columns=[*FIT, "parameter", "set_size", "scale", "value", "mark"])
-    return pd.concat(tables, ignore_index=True).dropna(subset="value")
+    return with_plain_text(pd.concat(tables, ignore_index=True).dropna(subset="value"))
 
 
 def _marks(fits: pd.DataFrame, name: str) -> list[str]:
@@ -126,69 +118,40 @@ def estimate_panel(ax: Axes, values: pd.DataFrame, label: str, looks: Looks) -> 
     sizes = sorted(set(values["set_size"].dropna().astype(int)))
     if sizes:
         set_size_axis(ax, sizes)
-    xlabel, values = ax.get_xlabel(), values.assign(x=values["set_size"].fillna(0))
-    shared = {"x": "x", "y": "value", "native_scale": True, "ax": ax, **_hues("condition", looks)}
-    blank, narrowing = _spacer(ax, sizes)
-    for mark in values["mark"].unique():
-        # Every call gets all rows, some blanked, so that all set the conditions equally far apart.
-        own = pd.concat([values.assign(value=values["value"].where(values["mark"] == mark)), blank])
-        before = len(ax.collections)
-        with _same_jitter():
-            sns.stripplot(own.reset_index(), dodge=True, jitter=0.25, **shared, **_STRIPS[mark])
-        for points in ax.collections[before:] if mark else ():
-            # Beside a mean of the same colour, a coloured cross could vanish.
-            edge = INK if mark == "bound" else points.get_facecolor()
-            points.set(edgecolor=edge, facecolor="none")
-    # A mean of marked estimates alone would look like an ordinary one.
-    averaged = values["mark"].eq("").groupby([values["condition"], values["x"]]).transform("any")
-    sns.pointplot(
-        values.assign(value=values["value"].where(averaged)),
-        errorbar="se",
-        dodge=narrowing * _DODGE * (len(looks) - 1) / len(looks),
-        markers=[look.marker for look in looks.values()],
-        err_kws={"color": INK, "linewidth": 0.7, "zorder": 4},
-        **shared,
-        **_MEANS,
-    )
-    if len(sizes) > 1:
-        ax.autoscale(axis="x")
-    else:
-        middle = values["x"].iloc[0]
-        ax.set(xticks=sizes, xlim=(middle - 0.55, middle + 0.55))
-    ax.set(xlabel=xlabel, ylabel=label)
-    means = _mean_estimates(values[averaged], logarithmic)
-    return pd.concat([means, values.drop(columns="x").assign(source="subject")])
-
-
-def _spacer(ax: Axes, sizes: list[int]) -> tuple[pd.DataFrame | None, float]:
-    """Seaborn spreads hues over the least gap between two x values, which is too wide where there
-    are few. This blank row narrows it to a quarter of the axis, by the factor returned."""
     if len(sizes) < 2:
-        return None, 1
+        middle = sizes[0] if sizes else 0
+        ax.set(xticks=sizes, xlim=(middle - 0.55, middle + 0.55))
+    ax.set_ylabel(label)
+    # A mean of marked estimates alone would look like an ordinary one.
+    groups = [values["condition"], values["set_size"].fillna(0)]
+    means = _mean_estimates(values[values["mark"].eq("").groupby(groups).transform("any")])
+    # Conditions stand side by side, in the room between the two closest set sizes.
     scale = ax.xaxis.get_transform()
     places = scale.transform(np.array(sizes, dtype=float))
-    gap, wanted = np.diff(places).min(), np.ptp(places) / 4
-    x = scale.inverted().transform(places[-1:] + wanted)
-    return pd.DataFrame({"x": x}), min(wanted / gap, 1)
+    room = min(np.diff(places).min(), np.ptp(places) / 4) if len(sizes) > 1 else 1
+    step = _DODGE * room / len(looks)
+    for shift, (condition, look) in zip(
+        side_by_side(len(looks), step * (len(looks) - 1)), looks.items(), strict=True
+    ):
+        own, mean = select(values, condition=condition), select(means, condition=condition)
+        # Even steps spread the points without random numbers.
+        jitter = 0.5 * step * (np.arange(len(own)) * 0.618 % 1 - 0.5)
+        draw_estimates(ax, _shifted(scale, own, shift + jitter), own, look, faint=True)
+        if len(mean):
+            x = _shifted(scale, mean, shift)
+            draw_intervals(ax, x, mean["low"], mean["high"], INK, zorder=4)
+            ax.plot(x, mean["value"], color=look.color, marker=look.marker, **_MEANS)
+    return pd.concat([means, values.assign(source="subject")])
 
 
-def _hues(column: str, looks: Looks) -> dict[str, Any]:
-    palette = {key: look.color for key, look in looks.items()}
-    return {"hue": column, "hue_order": list(looks), "palette": palette, "legend": False}
+def _shifted(scale: Transform, rows: pd.DataFrame, by: Any) -> Floats:
+    """The rows' set sizes, moved along an axis that may be logarithmic."""
+    places = scale.transform(rows["set_size"].fillna(0).to_numpy(float))
+    return scale.inverted().transform(places + by)
 
 
-@contextmanager
-def _same_jitter() -> Iterator[None]:
-    """Seaborn jitters with NumPy's global generator, which the caller gets back as it was."""
-    state = np.random.get_state()  # noqa: NPY002
-    np.random.seed(7)  # noqa: NPY002
-    try:
-        yield
-    finally:
-        np.random.set_state(state)  # noqa: NPY002
-
-
-def _mean_estimates(values: pd.DataFrame, logarithmic: bool) -> pd.DataFrame:
+def _mean_estimates(values: pd.DataFrame) -> pd.DataFrame:
+    logarithmic = (values["scale"] == "log").any()
     there, back = (np.log, np.exp) if logarithmic else (np.positive, np.positive)
     keys = [*CASE, "model", "parameter", "set_size", "scale"]
     grouped = values.assign(value=there(values["value"])).groupby(keys, dropna=False)["value"]
@@ -205,8 +168,13 @@ def draw_estimates(ax: Axes, x: Any, values: pd.DataFrame, look: Look, faint: bo
         "doubtful": {"marker": look.marker, "ms": 3, "mew": 0.6, "mfc": "none"},
         "bound": {"marker": "x", "ms": 3.2, "mew": 0.7, "zorder": 6},
     }
-    for mark, own in values.assign(x=np.asarray(x)).groupby("mark"):
-        ax.plot(own["x"], own["value"], color=look.color, linestyle="", **styles[str(mark)])
+    if faint:
+        # Beside a mean of the same colour, a coloured cross could vanish.
+        styles["bound"]["mec"] = INK
+    x, y, marks = np.asarray(x), values["value"].to_numpy(), values["mark"].to_numpy()
+    for mark, style in styles.items():
+        if (own := marks == mark).any():
+            ax.plot(x[own], y[own], color=look.color, linestyle="", **style)
 
 
 def identity_axes(ax: Axes, values: pd.Series, logarithmic: bool) -> None:

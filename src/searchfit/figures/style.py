@@ -18,7 +18,7 @@ FONT = "DejaVu Sans"
 """It comes with matplotlib, so figures are the same on every machine."""
 TEXT_PT = 7
 TITLE_PT = 8
-LETTER: dict[str, Any] = {"size": 10, "weight": "bold", "path_effects": [Normal()]}
+LETTER: dict[str, Any] = {"family": FONT, "size": 10, "weight": "bold", "path_effects": [Normal()]}
 """Drawn as outlines: embedding a bold font for a few letters takes as long as several panels."""
 SIMULATED: dict[str, Any] = {"s": "simulated data", "color": "#b34700", "size": TITLE_PT}
 INK = "#1a1a1a"

@@ -1,12 +1,17 @@
 """Users' labels as text that Matplotlib draws literally, in any script, and that fits its space."""
 
+import atexit
+import shutil
+import string
+import tempfile
 import textwrap
 from functools import cache
 from pathlib import Path
 from unicodedata import category
 
+from fontTools import subset
 from matplotlib.artist import Artist
-from matplotlib.font_manager import FontProperties, fontManager, get_font
+from matplotlib.font_manager import FontEntry, FontProperties, findfont, fontManager, get_font
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
@@ -16,6 +21,28 @@ from searchfit.fonts import fonts_for
 MM_PER_INCH = 25.4
 _MOST_LINES = 3
 _MOST_CHARACTERS = 240
+_COMMON = string.printable + "°±·×–−‘’“”†…′Δαβκρτ₁₂"
+
+
+@cache
+def small_font() -> str:
+    """The family of a copy of our font with only the common letters.
+
+    A PDF embeds the letters that it uses, and cutting them out of the whole font each time would
+    take a third as long as drawing the figure.
+    """
+    options = subset.Options(hinting=False, layout_features=["kern"])
+    options.drop_tables += ["FFTM", "GDEF", "GSUB", "MATH"]
+    cutter = subset.Subsetter(options)
+    cutter.populate(text=_COMMON)
+    file = Path(tempfile.mkdtemp(), "small.ttf")
+    atexit.register(shutil.rmtree, file.parent, ignore_errors=True)
+    with subset.load_font(findfont(FontProperties(family=[FONT])), options) as font:
+        cutter.subset(font)
+        subset.save_font(font, file, options)
+    family = f"{FONT} (common letters)"
+    fontManager.ttflist.append(FontEntry(str(file), name=family, size="scalable"))
+    return family
 
 
 @cache

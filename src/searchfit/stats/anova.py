@@ -9,13 +9,11 @@ from scipy.linalg import helmert
 from searchfit.geometry import Floats
 from searchfit.stats.keys import DATASET
 from searchfit.stats.left_out import LeftOut
+from searchfit.stats.limits import MIXED, ONE_WAY, TWO_WAY
 from searchfit.stats.linear import f_test
 from searchfit.stats.parameters import fitted_parameters
 
 KEYS = ["experiment", "task", "condition", "model", "measure"]
-ONE_WAY, TWO_WAY = "set_size", "set_size x condition"
-MIXED = "set_size x group"
-"""Like `TWO_WAY`, where each subject took part in one condition only."""
 COLUMNS = [
     *(*KEYS, "factors", "effect", "n_subjects", "F", "df1", "df2", "epsilon", "p"),
     *("p_uncorrected", "partial_eta_squared", "direction"),
@@ -52,7 +50,7 @@ def anovas(values: pd.DataFrame) -> tuple[pd.DataFrame, list[LeftOut]]:
 
     `values` has the columns of `KEYS`, and `subject`, `set_size` and `value`.
     """
-    items = [item for labels, own in _layouts(values) for item in _anova(own, labels)]
+    items = [item for layout in _layouts(values) for item in _anova(layout)]
     rows = [item for item in items if isinstance(item, dict)]
     return pd.DataFrame(rows, columns=COLUMNS), [i for i in items if isinstance(i, LeftOut)]
 
@@ -64,53 +62,55 @@ def marginal_means(values: pd.DataFrame) -> pd.DataFrame:
     there are too few subjects for a test, they rest on all.
     """
     rows = []
-    for labels, own in _layouts(values):
-        tested = _complete(own, labels["factors"])
-        if not _suffice(tested, own):
-            tested = _shared(own)
-        effects = ["set_size"] if labels["factors"] == ONE_WAY else ["set_size", "condition"]
-        for effect in effects:
-            for level, at in tested.groupby(effect, sort=effect == "set_size"):
-                subjects = at.groupby("subject")["value"].mean()
-                # Groups count equally whatever their size, as they do in the test.
-                mean = at.groupby("condition")["value"].mean().mean()
-                summary = {"n_subjects": len(subjects), "mean": mean, "sem": subjects.sem()}
-                rows.append({**labels, "effect": effect, "level": str(level), **summary})
+    for layout in _layouts(values):
+        cells = layout.cells
+        if layout.is_testable:
+            cells = np.where(layout.complete[:, :, None], cells, np.nan)
+        levels = [("set_size", size, cells[:, :, [k]]) for k, size in enumerate(layout.sizes)]
+        if layout.labels["factors"] != ONE_WAY and len(layout.sizes):
+            levels += [("condition", name, cells[[k]]) for k, name in enumerate(layout.conditions)]
+        for effect, level, own in levels:
+            subjects = pd.Series(np.nanmean(own[:, np.isfinite(own).any((0, 2))], axis=(0, 2)))
+            # Groups count equally whatever their size, as they do in the test.
+            mean = np.nanmean(own, axis=(1, 2)).mean()
+            summary = {"n_subjects": len(subjects), "mean": mean, "sem": subjects.sem()}
+            rows.append({**layout.labels, "effect": effect, "level": str(level), **summary})
     columns = [*KEYS, "factors", "effect", "level", "n_subjects", "mean", "sem"]
     return pd.DataFrame(rows, columns=columns)
 
 
-def _layouts(values: pd.DataFrame) -> Iterator[tuple[dict, pd.DataFrame]]:
-    """The labels and the values of each analysis."""
+class _Layout:
+    """The values of one analysis, at the set sizes that every condition has."""
+
+    def __init__(self, labels: dict, values: pd.DataFrame) -> None:
+        condition, self.conditions = pd.factorize(values["condition"])
+        subject, self.subjects = pd.factorize(values["subject"], sort=True)
+        size, sizes = pd.factorize(values["set_size"], sort=True)
+        cells = np.full((len(self.conditions), len(self.subjects), len(sizes)), np.nan)
+        cells[condition, subject, size] = values["value"]
+        known = np.isfinite(cells)
+        factors = TWO_WAY if known.any(axis=2).sum(axis=0).max() > 1 else MIXED
+        self.labels = labels | {"factors": factors if len(cells) > 1 else ONE_WAY}
+        shared = known.any(axis=1).all(axis=0)
+        self.sizes = sizes[shared]
+        self.cells = cells[:, :, shared]
+        """Conditions × subjects × set sizes."""
+        self.complete = known[:, :, shared].all(axis=2)
+        """Conditions × subjects: whether the subject lacks no value that the test compares."""
+        if factors == TWO_WAY:
+            self.complete &= self.complete.all(axis=0)
+        counts = self.complete.sum(axis=1)
+        self.is_testable = counts.min() > 0 and counts.max() > 1
+
+
+def _layouts(values: pd.DataFrame) -> Iterator[_Layout]:
+    values = values.dropna(subset="value")
     for labels, own in values.groupby(KEYS, sort=False):
-        yield dict(zip(KEYS, labels, strict=True), factors=ONE_WAY), own
+        yield _Layout(dict(zip(KEYS, labels, strict=True)), own)
     across = [key for key in KEYS if key != "condition"]
     for labels, own in values.groupby(across, sort=False):
         if own["condition"].nunique() > 1:
-            crossed = own.groupby("subject")["condition"].nunique().max() > 1
-            factors = TWO_WAY if crossed else MIXED
-            yield dict(zip(across, labels, strict=True), condition="", factors=factors), own
-
-
-def _shared(values: pd.DataFrame) -> pd.DataFrame:
-    """The values at the set sizes that every condition has."""
-    conditions = values.groupby("set_size")["condition"].transform("nunique")
-    return values[conditions == values["condition"].nunique()]
-
-
-def _complete(values: pd.DataFrame, factors: str) -> pd.DataFrame:
-    """The shared values of the subjects who lack none."""
-    shared = _shared(values)
-    needed = shared["set_size"].nunique()
-    if factors == TWO_WAY:
-        needed *= shared["condition"].nunique()
-    return shared[shared.groupby("subject")["value"].transform("count") == needed]
-
-
-def _suffice(complete: pd.DataFrame, values: pd.DataFrame) -> bool:
-    """Whether the complete subjects cover every condition, and leave an error term."""
-    subjects = complete.groupby("condition")["subject"].nunique()
-    return len(subjects) == values["condition"].nunique() and subjects.max() > 1
+            yield _Layout(dict(zip(across, labels, strict=True), condition=""), own)
 
 
 def _f_test(groups: list[Floats], between: bool = False) -> dict[str, float] | None:
@@ -123,8 +123,8 @@ def _f_test(groups: list[Floats], between: bool = False) -> dict[str, float] | N
     return f_test(np.concatenate(groups), design, range(1, len(groups)) if between else [0])
 
 
-def _anova(values: pd.DataFrame, labels: dict) -> Iterator[dict | LeftOut]:
-    factors = labels["factors"]
+def _anova(layout: _Layout) -> Iterator[dict | LeftOut]:
+    labels, factors = layout.labels, layout.labels["factors"]
     measure = _MEASURE_NAMES.get(labels["measure"], labels["measure"])
     by = "set size" if factors == ONE_WAY else "set size and condition"
 
@@ -133,26 +133,24 @@ def _anova(values: pd.DataFrame, labels: dict) -> Iterator[dict | LeftOut]:
         name = f"ANOVA of {measure} by {by}"
         return LeftOut(analysis=name, subject=subject, reason=reason, **place)
 
-    conditions = values["condition"].unique()
-    shared, complete = _shared(values), _complete(values, factors)
-    sizes = sorted(set(shared["set_size"]))
+    sizes = list(layout.sizes)
     # With one set size, conditions can still be compared.
     if not sizes or (len(sizes) == 1 and factors == ONE_WAY):
         yield left_out("Only one set size can be tested." if sizes else "No set size is shared.")
         return
-    if not _suffice(complete, values):
+    if not layout.is_testable:
         yield left_out(f"Fewer than two subjects have a value at every {by}.")
         return
-    for subject in sorted(set(shared["subject"]) - set(complete["subject"])):
+    has_any = np.isfinite(layout.cells).any(axis=(0, 2))
+    for subject in layout.subjects[has_any & ~layout.complete.any(axis=0)]:
         yield left_out(f"This subject lacks a value at some {by}.", subject)
 
-    wide = complete.pivot(index=["condition", "subject"], columns="set_size", values="value")
-    tables = [wide.loc[condition].to_numpy(dtype=float) for condition in conditions]
+    tables = [cells[whole] for cells, whole in zip(layout.cells, layout.complete, strict=True)]
     means = np.array([table.mean(axis=0) for table in tables])
     steps = np.diff(means.mean(axis=0))
     directions = {
         "set_size": "falls" if (steps < 0).all() else "rises" if (steps > 0).all() else "mixed",
-        "condition": conditions[means.mean(axis=1).argmax()],
+        "condition": layout.conditions[means.mean(axis=1).argmax()],
         "interaction": "",
     }
     for effect, (groups, between) in _contrasts(tables, factors).items():

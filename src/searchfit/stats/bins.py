@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from searchfit.geometry import RADIANS_PER_DEGREE, Floats
-
-BINS = 6
+from searchfit.stats.limits import BINS
 
 
 def min_td_edges(n_distractors: ArrayLike, bins: int = BINS, kappas: ArrayLike = 0.0) -> Floats:

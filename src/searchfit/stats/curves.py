@@ -20,6 +20,7 @@ from searchfit.geometry import (
 )
 from searchfit.observer.displays import Integers, scenes
 from searchfit.stats.bins import BINS, empirical_edges, locate, min_td_edges
+from searchfit.stats.error_ranks import error_rank_tests
 from searchfit.stats.keys import labelled_like
 from searchfit.stats.limits import SMALLEST_VARIED_SET
 from searchfit.stats.psychometric import (
@@ -115,6 +116,12 @@ def curves(trials: pd.DataFrame, bins: int = BINS) -> pd.DataFrame:
         True
     """
     return binned_curves(check_trials(trials), bins=bins)
+
+
+def behaviour_tables(trials: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """A study's curves, and the test on them that need not wait for the fits."""
+    table = curves(trials)
+    return {"curves": table, "error_ranks": error_rank_tests(table)[0]}
 
 
 def binned_curves(

@@ -1,7 +1,7 @@
 """Whether localization errors favour the distractors that resemble the target."""
 
 import pandas as pd
-from scipy.stats import chisquare
+from scipy.special import chdtrc
 
 from searchfit.stats.keys import DATASET
 from searchfit.stats.left_out import LeftOut
@@ -25,9 +25,8 @@ def error_rank_tests(curves: pd.DataFrame) -> tuple[pd.DataFrame, list[LeftOut]]
     for cell, own in ranks.groupby(_CELL, sort=False):
         counts = (own["value"] * own["n_trials"]).round().to_numpy(dtype=int)
         if counts.mean() >= 1:
-            test = chisquare(counts)
-            df = len(counts) - 1
-            rows.append((*cell, counts.sum(), test.statistic, df, test.pvalue, counts.mean()))
+            statistic, df = len(counts) * counts.var() / counts.mean(), len(counts) - 1
+            rows.append((*cell, counts.sum(), statistic, df, chdtrc(df, statistic), counts.mean()))
         else:
             labels = {key: own[key].iloc[0] for key in (*_CELL[:3], "task")}
             reason = f"At set size {cell[-1]} there are fewer errors than ranks."

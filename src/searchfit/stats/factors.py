@@ -219,7 +219,8 @@ def _logistic(predictors: Floats, correct: Floats) -> tuple[int, float, float, f
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore", ModelWarning)
         try:
-            fit = model.fit(disp=False)
+            # The default callback looks for separation at every step; we do so once, below.
+            fit = model.fit(disp=False, callback=lambda params: None)
             converged = fit.mle_retvals["converged"] and np.isfinite(fit.llf)
         except np.linalg.LinAlgError:
             converged = False

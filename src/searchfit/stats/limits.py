@@ -1,7 +1,22 @@
-"""What the analyses need of a design. Planning a build imports this, so it imports nothing."""
+"""The constants of the analyses. Planning a build and writing its text need no more of them."""
 
+STATISTICS = {
+    "min_td": "min_td_deg",
+    "td_mean": "td_mean_deg",
+    "distractor_variance": "distractor_variance",
+}
+"""Each statistic's name in result tables, and its column in `trial_statistics`."""
 SMALLEST_VARIED_SET = 3
 """Below this set size a lone distractor is its own mean and has no variance."""
+
+BINS = 6
+RESAMPLES = 100_000
+
+ONE_WAY, TWO_WAY = "set_size", "set_size x condition"
+MIXED = "set_size x group"
+"""Like `TWO_WAY`, where each subject took part in one condition only."""
+BY_PRESENCE = "set_size x presence"
+PRESENCE = {1: "present", 0: "absent"}
 
 TIME_QUANTILES = (0.1, 0.3, 0.5, 0.7, 0.9)
 FEWEST_FOR_QUANTILES = 5

@@ -4,13 +4,13 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy.stats import ttest_ind, ttest_rel
 
 from searchfit.fitting.result import is_among
 from searchfit.observer.model import Model
 from searchfit.observer.parameters import Parameter
 from searchfit.stats.keys import DATASET
 from searchfit.stats.left_out import LeftOut
+from searchfit.stats.linear import f_test
 from searchfit.trials.limits import MAX_SET_SIZE
 from searchfit.trials.names import TASKS
 
@@ -57,23 +57,23 @@ def tau_tests(fits: pd.DataFrame) -> tuple[pd.DataFrame, list[LeftOut]]:
         if log_tau.shape[1] == 1:
             left_out.append(LeftOut(reason="There is only one condition.", **place))
         for first, second in combinations(own["condition"].unique(), 2):
-            pairs = log_tau[[first, second]].dropna()
-            if pairs.empty:
-                one, other = log_tau[first].dropna(), log_tau[second].dropna()
-                count, spread = len(one) + len(other), np.fmax(one.std(), other.std())
-            else:
-                one, other = pairs[first], pairs[second]
-                count, spread = len(pairs), (one - other).std()
-            if np.isnan(spread):
+            values = (log_tau[first] - log_tau[second]).dropna()
+            design = np.ones((len(values), 1))
+            if values.empty:
+                values = log_tau[first].fillna(log_tau[second]).dropna()
+                is_first = log_tau[first][values.index].notna()
+                design = np.column_stack([is_first, np.ones(len(values))])
+            if len(values) <= design.shape[1]:
                 reason = f"Too few subjects took part in {first} and {second}."
                 left_out.append(LeftOut(reason=reason, **place))
-            elif spread < 1e-9:
+            elif test := f_test(values.to_numpy()[:, None], design, [0]):
+                difference = np.linalg.lstsq(design, values)[0][0]
+                t = np.copysign(np.sqrt(test["F"]), difference)
+                result = len(values), difference, t, test["df2"], test["p"]
+                rows.append((experiment, task, model, "log_tau", first, second, *result))
+            else:
                 reason = f"All subjects differ alike between {first} and {second}."
                 left_out.append(LeftOut(reason=reason, **place))
-            else:
-                test = (ttest_ind if pairs.empty else ttest_rel)(one, other)
-                result = count, one.mean() - other.mean(), test.statistic, int(test.df), test.pvalue
-                rows.append((experiment, task, model, "log_tau", first, second, *result))
     return pd.DataFrame(rows, columns=_T_COLUMNS), left_out
 
 

@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from searchfit.stats.anova import COLUMNS, ONE_WAY, anovas
+from searchfit.stats.anova import COLUMNS, anovas
 from searchfit.stats.keys import CASE
+from searchfit.stats.limits import BY_PRESENCE, ONE_WAY, PRESENCE
 
-PRESENCE = {1: "present", 0: "absent"}
-BY_PRESENCE = "set_size x presence"
 MOST_COMPARED = 6
 """With more conditions than this, their slopes are not compared pair by pair."""
 

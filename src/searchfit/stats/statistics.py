@@ -31,13 +31,12 @@ def study_statistics(
     values = pd.concat(measures, ignore_index=True)
     anova_table, no_anova = anovas(values)
     t_tests, no_t_test = tau_tests(estimates)
-    error_ranks, no_rank_test = error_rank_tests(curves)
+    _, no_rank_test = error_rank_tests(curves)
     left_out = [*_impossible(curves, fits, baseline), *unfitted_regressions(regressions)]
     return {
         "anovas": anova_table,
         "means": marginal_means(values),
         "t_tests": t_tests,
-        "error_ranks": error_ranks,
         "model_comparison": compare_models(fits, baseline)
         if baseline
         else pd.DataFrame(columns=COLUMNS),

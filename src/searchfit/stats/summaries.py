@@ -19,15 +19,10 @@ from searchfit.geometry import (
     wrap,
 )
 from searchfit.observer.displays import compared_slots
+from searchfit.stats.limits import STATISTICS
 from searchfit.trials.itemless import is_itemless
 from searchfit.trials.table import check_trials
 
-STATISTICS = {
-    "min_td": "min_td_deg",
-    "td_mean": "td_mean_deg",
-    "distractor_variance": "distractor_variance",
-}
-"""Each statistic's name in result tables, and its column in `trial_statistics`."""
 DISTANCES = ("min_td", "td_mean")
 TABLE_PERIOD_DEG = 180.0
 """A trial table holds angles of this period, whatever that of the feature."""
@@ -38,6 +33,8 @@ def summarise_distractors(distractors: Floats, is_linear: bool = False) -> dict[
 
     Offsets are doubled radians, and NaN where there is no distractor. Distances are in degrees.
     """
+    # NumPy sums many short rows several times more quickly if they lie column by column.
+    distractors = np.asfortranarray(distractors)
     if is_linear:
         mean = _row_means(distractors)
         variance = _row_means((distractors - mean[:, None]) ** 2) / RADIANS_PER_DEGREE**2

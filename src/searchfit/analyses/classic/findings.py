@@ -13,9 +13,8 @@ from searchfit.documents import prose
 from searchfit.documents.keys import values_of
 from searchfit.documents.parts import Figure, Section, Table, Value, ref
 from searchfit.documents.prose import NO_BREAK, SIGNIFICANCE, Row, capitalised, listed, number
-from searchfit.stats.anova import ONE_WAY
 from searchfit.stats.keys import CASE
-from searchfit.stats.search_tests import PRESENCE
+from searchfit.stats.limits import ONE_WAY, PRESENCE
 
 _PER_ITEM = f"{NO_BREAK}ms per item"
 _MOST_IN_A_HEADLINE = 4

@@ -9,9 +9,9 @@ from searchfit.analyses.results import Results
 from searchfit.documents import prose
 from searchfit.documents.parts import Section, Value, ref
 from searchfit.documents.prose import NO_BREAK, counted, listed, number, setting
-from searchfit.stats.anova import MIXED
 from searchfit.stats.limits import (
     LONGEST_IN_MEDIANS,
+    MIXED,
     NEAR_DEADLINE,
     PRESSED_SHARE,
     QUANTILES,

@@ -12,10 +12,8 @@ from searchfit.documents import prose
 from searchfit.documents.parts import Line, Table, sectioned
 from searchfit.documents.prose import NO_BREAK, NO_VALUE, Row, mean_and_sem, number
 from searchfit.figures.names import spread
-from searchfit.stats.anova import ONE_WAY
 from searchfit.stats.keys import CASE
-from searchfit.stats.limits import QUANTILES
-from searchfit.stats.search_tests import BY_PRESENCE, PRESENCE
+from searchfit.stats.limits import BY_PRESENCE, ONE_WAY, PRESENCE, QUANTILES
 
 _MEASURES = {
     "rt": "Time",

@@ -1,10 +1,15 @@
 """The figures of the wider comparison."""
 
+from collections.abc import Collection
+from pathlib import Path
+
 from searchfit.analyses.extended import curve_pages, model_pages, parameter_pages
+from searchfit.analyses.extended.results import load
 from searchfit.analyses.results import Results
 from searchfit.documents.prose import percent
 from searchfit.figures.names import MOST_COLUMNS
 from searchfit.figures.plan import Entry
+from searchfit.figures.render import write_figures
 from searchfit.inference.planning import MARGIN, POWER
 
 _POOLED = "A subject’s conditions are summed, and the subjects of all experiments are pooled."
@@ -88,6 +93,14 @@ _ENTRIES = [
         page=curve_pages.power,
     ),
 ]
+NAMES = [entry.name for entry in _ENTRIES]
+
+
+def draw(folder: Path, names: Collection[str]) -> list[Path]:
+    """Write those of these figures that apply into a study's folder `extended`."""
+    results = load(folder)
+    entries = [entry for entry in figures(results) if entry.name in names]
+    return write_figures(entries, results.tables, folder / "figures", results.design.simulated)
 
 
 def figures(results: Results) -> list[Entry]:

@@ -14,8 +14,8 @@ from searchfit.analyses.results import Results
 from searchfit.documents.prose import SIGNIFICANCE, number, percent
 from searchfit.observer.model import TASKS
 from searchfit.papers.mihali_ma import measures, printed
-from searchfit.papers.mihali_ma.importer import CONDITIONS, MODELS
 from searchfit.papers.mihali_ma.measures import curve, favoured, importance, shown
+from searchfit.papers.mihali_ma.printed import CONDITIONS, MODELS
 from searchfit.stats.keys import CASE
 
 Check = tuple[str, object]

@@ -10,7 +10,7 @@ from searchfit.files import ROOT
 from searchfit.papers.mihali_ma import account, hierarchical, measures
 from searchfit.papers.mihali_ma.audit import section as audit
 from searchfit.papers.mihali_ma.client import PAPER
-from searchfit.papers.mihali_ma.importer import MODELS
+from searchfit.papers.mihali_ma.printed import MODELS
 from searchfit.stats.keys import CASE
 
 LATEX = ROOT / "manuscript" / PAPER.name

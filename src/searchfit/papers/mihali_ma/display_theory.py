@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy.stats import qmc, spearmanr, vonmises
+from scipy.stats import qmc, vonmises
 
 from searchfit.geometry import Floats, wrap
 from searchfit.stats.bins import min_td_edges
@@ -36,7 +36,7 @@ def sample_statistics(
     quantiles = qmc.Sobol(max(SET_SIZES), rng=seed).random(N_DISPLAYS)
     angles = np.linspace(-np.pi, np.pi, 1025)
     for distribution, kappa in CONCENTRATIONS.items():
-        items = np.interp(quantiles, vonmises.cdf(angles, kappa), angles)
+        items = np.interp(quantiles.T, vonmises.cdf(angles, kappa), angles).T
         for set_size in SET_SIZES:
             yield distribution, set_size, summarise(items[:, :set_size], distribution)
 
@@ -45,7 +45,8 @@ def statistic_correlations(samples: list[Sample]) -> pd.DataFrame:
     """Spearman's correlation between each two statistics."""
     rows = []
     for distribution, set_size, statistics in samples:
-        rho = spearmanr(np.column_stack([*statistics.values()])).statistic
+        # No two displays tie, so the ranks need no averaging, which would take most of the time.
+        rho = np.corrcoef([values.argsort().argsort() for values in statistics.values()])
         for (i, first), (j, second) in combinations(enumerate(statistics), 2):
             rows.append((distribution, set_size, first, second, N_DISPLAYS, rho[i, j]))
     columns = ["distribution", "set_size", "first", "second", "n_displays", "rho"]

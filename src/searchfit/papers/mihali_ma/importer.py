@@ -13,14 +13,13 @@ from searchfit.errors import InputError
 from searchfit.files import PathLike
 from searchfit.geometry import RADIANS_PER_DEGREE, slot_columns
 from searchfit.observer.model import TASKS, Model
+from searchfit.papers.mihali_ma.printed import CONDITIONS, MODELS
 from searchfit.trials.problems import Problems, refuse
 from searchfit.trials.table import check_trials, examine
 
-CONDITIONS = ("perception", "memory")
 SET_SIZES = (2, 3, 4, 6)
 TRIALS_PER_TASK = 800
 
-MODELS = ("optimal", "optimal+noise")
 _FIT_TASKS = {"detection": TASKS[:1], "localization": TASKS[1:], "joint": TASKS}
 
 

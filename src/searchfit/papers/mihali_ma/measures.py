@@ -7,9 +7,9 @@ import pandas as pd
 
 from searchfit.analyses.results import Results
 from searchfit.documents.prose import SIGNIFICANCE
-from searchfit.papers.mihali_ma.importer import MODELS
-from searchfit.stats.anova import ONE_WAY, TWO_WAY
+from searchfit.papers.mihali_ma.printed import MODELS
 from searchfit.stats.keys import CASE
+from searchfit.stats.limits import ONE_WAY, TWO_WAY
 
 
 class Importance(NamedTuple):

@@ -1,5 +1,8 @@
 """Numbers and claims that Mihali & Ma (2020) print. Text keeps the digits as they were printed."""
 
+CONDITIONS = ("perception", "memory")
+MODELS = ("optimal", "optimal+noise")
+
 ONE_WAY_DF = {"1": "3, 40", "2": "3, 20"}
 ONE_WAY = {
     # experiment, task, condition, measure: F and p of the effect of set size

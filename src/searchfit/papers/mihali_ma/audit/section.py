@@ -10,8 +10,8 @@ from searchfit.documents import prose
 from searchfit.documents.parts import Line, Section, Table, Value, ref, sectioned
 from searchfit.documents.prose import Row, as_typed, capitalised, number, probability, records
 from searchfit.papers.mihali_ma import measures, printed
-from searchfit.papers.mihali_ma.importer import MODELS
 from searchfit.papers.mihali_ma.measures import importance, shown
+from searchfit.papers.mihali_ma.printed import MODELS
 from searchfit.stats.keys import CASE
 
 WORDS = {

@@ -10,9 +10,9 @@ from searchfit.figures.kinds.curves import against_model, nearest_distractor
 from searchfit.figures.page import Diagram, Page, Tables
 from searchfit.figures.plan import Entry
 from searchfit.figures.selection import Selection
+from searchfit.papers.mihali_ma.printed import CONDITIONS, MODELS
 
-_PLAIN, _NOISY = "optimal", "optimal+noise"
-_CONDITIONS = ("perception", "memory")
+_PLAIN, _NOISY = MODELS
 # The title, caption and tables of each figure that is the paper's alone.
 _OWN = {
     "task": (
@@ -80,7 +80,7 @@ def figures(design: Design) -> Iterator[Entry]:
     numbers = {model: f"model {n} ({model})" for n, model in enumerate(design.models, start=1)}
 
     def shown(experiments: str, *tasks: str) -> Selection:
-        return Selection(design, tuple(experiments), _CONDITIONS, tasks, model_names=numbers)
+        return Selection(design, tuple(experiments), CONDITIONS, tasks, model_names=numbers)
 
     localization, detection = (
         {e: shown(e, task) for e in "12"} for task in ("localization", "detection")
@@ -126,13 +126,8 @@ def _own(design: Design, kind: str) -> Entry:
     title, caption, tables = _OWN[kind]
 
     def page(tables: Tables) -> Page | Diagram:
-        # Only the audit imports seaborn, which the other figures need not wait for.
-        if kind == "fit_audit":
-            from searchfit.papers.mihali_ma.figures.audit import fit_audit
+        from searchfit.papers.mihali_ma.figures import audit, diagrams, theory
 
-            return fit_audit(tables)
-        from searchfit.papers.mihali_ma.figures import diagrams, theory
-
-        return (diagrams.PAGES | theory.PAGES)[kind](tables)
+        return (diagrams.PAGES | theory.PAGES | {"fit_audit": audit.fit_audit})[kind](tables)
 
     return Selection(design).entry(kind, title, [caption], tables, page)

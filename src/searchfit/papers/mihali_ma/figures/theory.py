@@ -10,7 +10,7 @@ from searchfit.figures import names
 from searchfit.figures.axes import include, round_ticks, statistic_axis
 from searchfit.figures.page import Block, Page, Tables, select
 from searchfit.figures.style import INK, MARKER_PT, Look, Looks, ordered_looks
-from searchfit.stats.summaries import STATISTICS
+from searchfit.stats.limits import STATISTICS
 
 _POSITIVE = Look("Item 1 (A), “present” (B)", "#f3d58c", key="fill")
 _NEGATIVE = Look("Item 2 (A), “absent” (B)", "#2f6690", key="fill")
