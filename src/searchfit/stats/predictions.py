@@ -14,6 +14,9 @@ from searchfit.stats.bins import BINS
 from searchfit.stats.curves import binned_curves
 from searchfit.stats.keys import DATASET
 
+# Where a likelihood is estimated, the errors of a bin's trials average out.
+_DRAWS_FOR_BINS = 2048
+
 FitRow = dict[Any, Any]
 
 
@@ -81,9 +84,9 @@ def each_fit(
 
 def fitted_curves(trials: pd.DataFrame, fits: pd.DataFrame) -> pd.DataFrame:
     """The predicted curves of every fit in a table. `fit_task` tells joint fits from the others."""
-    return pd.concat(
-        binned_curves(likelihood.trials, likelihood.response_probabilities(params)).assign(
-            model=fit["model"], fit_task=fit["task"]
-        )
-        for fit, likelihood, params in each_fit(trials, fits)
-    ).reset_index(drop=True)
+    curves = []
+    for fit, likelihood, params in each_fit(trials, fits):
+        chances = likelihood.with_draws(_DRAWS_FOR_BINS).response_probabilities(params)
+        own = binned_curves(likelihood.trials, chances)
+        curves.append(own.assign(model=fit["model"], fit_task=fit["task"]))
+    return pd.concat(curves, ignore_index=True)
