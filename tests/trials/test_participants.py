@@ -40,6 +40,14 @@ def test_tables_as_people_save_them_give_the_same_columns(trials, tmp_path, cont
     assert list(table.columns) == [*trials.columns, "age", "group"]
 
 
+@pytest.mark.parametrize("incomes", ["1.5\n1,200\n3", "950\n1,200\n800"])
+def test_a_comma_that_may_mark_thousands_is_not_read_as_a_decimal_one(trials, tmp_path, incomes):
+    rows = [f"{subject}\t{income}\n" for subject, income in enumerate(incomes.split(), start=1)]
+    table = joined(trials, tmp_path, "".join(["subject\tincome\n", *rows]))
+    with pytest.raises(sf.InputError, match="income holds the text '1,200'"):
+        sf.Likelihood(table, "optimal+constant", formulas="J ~ income")
+
+
 def test_a_workbook_may_hold_other_sheets(trials, tmp_path):
     with pd.ExcelWriter(tmp_path / "people.xlsx") as book:
         pd.DataFrame({"note": ["ask Ann"]}).to_excel(book, sheet_name="notes", index=False)

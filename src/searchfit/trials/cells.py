@@ -146,19 +146,21 @@ def typed(cells: Text, markers: Collection[str] = (), decimal_points: bool = Fal
     distinct = pc.unique(cells)
     given = distinct.filter(~blank(distinct, markers))
 
-    def all_match(pattern: str) -> bool:
-        return bool(pc.all(pc.match_substring_regex(given, pattern)).as_py())
+    def matching(pattern: str) -> Mask:
+        return as_mask(pc.match_substring_regex(given, pattern))
 
-    complete = len(given) == len(distinct)
-    if all_match("(?i)^(true|false)$"):
-        truths = pd.Series(among(cells, [True]))
-        return truths if complete else truths.astype(float).mask(blank(cells, markers))
-    numeric = all_match(r"^[-−+0-9.eE]+$" if decimal_points else r"^[-−+0-9.,eE]+$")
-    if numeric and not pc.any(pc.match_substring_regex(given, _CODE)).as_py():
+    if len(given) and matching("(?i)^(true|false)$").all():
+        truths, blanks = pd.Series(among(cells, [True])), blank(cells, markers)
+        return truths.astype(float).mask(blanks) if blanks.any() else truths
+    commas, thousands = matching(","), matching("^-?[1-9][0-9]{0,2},[0-9]{3}$")
+    # Beside 1.5, or beside 950, the comma of 1,200 may be no decimal one.
+    grouped = (commas == thousands).all() and matching("^[0-9]{3}$").any()
+    doubtful = commas.any() and (decimal_points or matching(r"\.").any() or grouped)
+    if len(given) and not doubtful and (matching("^[-−+0-9.,eE]+$") & ~matching(_CODE)).all():
         values, wrong = numbers(cells, markers)
         if not wrong.any():
-            whole = all_match("^[-−+]?[0-9]+$") and not np.isnan(values).any()
+            whole = matching("^[-−+]?[0-9]+$").all() and not np.isnan(values).any()
             return pd.Series(values.astype(np.int64) if whole else values)
-    if pc.any(pc.starts_with(given, "'")).as_py():
+    if matching("^'").any():
         cells = translated(cells, unescaped)
     return cells.to_pandas().astype(str)

@@ -92,7 +92,7 @@ class Participants:
         for name in (name for name in self.properties if name in columns):
             # Only the people who have trials decide whether a column holds numbers.
             own = self._text[KEPT + name].iloc[list(rows.values())]
-            if name != "condition" and (own != "").any():
+            if name != "condition":
                 own = cells.typed(pa.array(own, pa.string()))
             added[name] = own.iloc[position].array
             if name in trials:
