@@ -1,33 +1,50 @@
-"""What the feature cache and the shared patches save, as ratios of CPU time in one run.
+"""CPU time of each kind of job in `./run networks`, on slices of its work, beside commit 7fb089a.
 
-    python benchmarks/networks.py resources/networks/weights
+    python benchmarks/networks.py WEIGHTS --against PYTHON [--avx2] [--cache]
 
-The folder holds the weights that `./run networks` has downloaded.
+WEIGHTS is the folder that `./run networks` has filled, resources/networks/weights. PYTHON is that
+of an environment with commit 7fb089a. `--avx2` holds both to a processor without AVX-512 or
+bfloat16. `--cache` measures what storing the features saves, in this version alone.
 """
 
+import argparse
 import io
+import os
+import subprocess
 import sys
 import time
 from contextlib import redirect_stdout
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+import pandas as pd
 import torch
 
-from searchfit.papers.nicholson_prinz.architectures import build, normalised_view
-from searchfit.papers.nicholson_prinz.catalogue import find_weights
-from searchfit.papers.nicholson_prinz.features import extract, load_features, save_features
-from searchfit.papers.nicholson_prinz.hardware import Hardware, choose_hardware
-from searchfit.papers.nicholson_prinz.set_size.experiment import display_features, examples, images
-from searchfit.papers.nicholson_prinz.set_size.layouts import draw_layouts
-from searchfit.papers.nicholson_prinz.patches import display_view
-from searchfit.papers.nicholson_prinz.set_size.stimuli import STIMULI
-from searchfit.papers.nicholson_prinz.training import Schedule, predict, train
-from searchfit.papers.nicholson_prinz.weights import pretrained
-
-REPLICATES = 8
-# The authors' runs took 2 to 5 epochs. The laptop preset's take far more, and so gain more.
-SCHEDULE = Schedule("sgd", 0.001, False, batch_size=16, check_every=5, patience=20, max_epochs=4)
+AVX2 = {
+    "ATEN_CPU_CAPABILITY": "avx2",
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
+    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+    "FBGEMM_ENABLE_INSTRUCTIONS": "AVX2",
+}
+# Each slice's size, and that of the laptop preset. From scratch it stops after 450 to 750 steps.
+SIZES = {
+    "VGG16 on displays": (256, 10_400),
+    "ResNet-18 on displays": (256, 10_400),
+    "ResNet-18 on Gabors": (192, 16_800),
+    "CORnet-Z, steps": (12, 600),
+    "Read-outs, steps": (2_000, 160_000),
+}
+PACKAGE = "networks" if find_spec("searchfit.networks") else "papers.nicholson_prinz"
+bridge, experiment, features, hardware, layouts, runs, stimuli, training, weights = (
+    import_module(f"searchfit.{PACKAGE}.{name}")
+    for name in (
+        *("bridge.features", "set_size.experiment", "features", "hardware", "set_size.layouts"),
+        *("runs", "set_size.stimuli", "training", "weights"),
+    )
+)
 
 
 def timed(work, *arguments):
@@ -37,70 +54,107 @@ def timed(work, *arguments):
     return time.process_time() - start, result
 
 
-def replicates(layouts, inputs):
-    """The test outputs of eight read-outs, which get their features from `inputs`."""
-    training, validation, test = (
-        examples(layouts, split, inputs) for split in ("train", "validation", "test")
+def slices(folder, cpu, scratch):
+    """The work of each kind of job, as a function that returns numbers to compare."""
+    vgg16, resnet18 = (
+        weights.pretrained(name, folder / f"{name}.safetensors") for name in ("vgg16", "resnet18")
     )
-    outputs = []
-    for replicate in range(REPLICATES):
-        torch.manual_seed(replicate)
-        readout = torch.nn.Linear(512, 2)
-        train(readout, training, validation, SCHEDULE, replicate, Hardware())
-        outputs.append(predict(readout, test, Hardware(), SCHEDULE.batch_size)[0])
-    return torch.stack(outputs)
+    shown = layouts.draw_layouts(["RVvRHGV"], {"test": 32}, 0)
+    rng = np.random.default_rng(0)
+    filled = rng.random((192, 6)).argsort() < rng.choice([2, 3, 4, 6], (192, 1))
+    gabors = pd.DataFrame(np.where(filled, rng.uniform(-90, 90, filled.shape), np.nan))
+    gabors.columns = [f"stim_{slot + 1}_deg" for slot in gabors]
+    mixed = layouts.draw_layouts(stimuli.STIMULI, {"train": 10, "validation": 1, "test": 1}, 0)
+    stored = torch.from_numpy(rng.random((len(mixed), 4096))).half()
+    features.save_features({"last": stored}, cpu, scratch / "features")
+
+    def seen(name, network):
+        return experiment.display_features(name, network, shown, "black", cpu)["last"]
+
+    def trained(name, regime, batch_size, steps, shown, files=()):
+        epochs = steps / (sum(each.split == "train" for each in shown) // batch_size)
+        schedule = training.Schedule("adam", 0.0005, True, batch_size, 200, 50, epochs)
+        run = runs.Run(name, regime, 1, 0, schedule, cpu, files)
+        history = experiment.train_on_displays(run, shown, "black", True)["history"]
+        return torch.tensor([check["validation_loss"] for check in history])
+
+    # A whole run tests one display for every four that it trains on.
+    few = [each for at, each in enumerate(mixed) if each.split == "train" or at % 120 < 8]
+    return [
+        lambda: seen("vgg16", vgg16),
+        lambda: seen("resnet18", resnet18),
+        lambda: bridge.gabor_features(resnet18, gabors, cpu)["sampled"],
+        lambda: trained("cornet_z", "scratch", 32, 12, few),
+        lambda: trained("vgg16", "transfer", 64, 2_000, mixed, [scratch / "features"]),
+    ]
 
 
-def feature_cache(network, hardware):
-    layouts = draw_layouts(["RVvGV"], {"train": 10, "validation": 1, "test": 1}, seed=0)
-
-    def features(shown):
-        return display_features("resnet18", network, shown, "black", hardware)
-
-    def cached():
-        with TemporaryDirectory() as folder:
-            save_features(features(layouts), hardware, Path(folder, "features"))
-            stored = load_features([Path(folder, "features")], "last")
-        return replicates(layouts, lambda rows: stored[rows].float())
-
-    def every_step():
-        return replicates(
-            layouts, lambda rows: features([layouts[i] for i in rows])["last"].float()
-        )
-
-    timed(cached)  # PyTorch imports and compiles on first use.
-    (fast, ours), (slow, theirs) = timed(cached), timed(every_step)
-    print(
-        f"{REPLICATES} replicates, ResNet-18, {len(layouts)} displays, {SCHEDULE.max_epochs} "
-        f"epochs: cached {fast:.1f} s, trunk at every step {slow:.1f} s, {slow / fast:.0f}x. "
-        f"Outputs differ by {(ours - theirs).abs().max():.1g}."
-    )
+def measure(folder, precision, record):
+    torch.optim.Adam([torch.zeros(1, requires_grad=True)])  # Its first use imports for a second.
+    cpu = hardware.choose_hardware("cpu", precision)
+    torch.save([timed(work) for work in slices(folder, cpu, record.parent)], record)
 
 
-def shared_patches(vgg16, hardware):
-    shown = images("vgg16", draw_layouts(["RVvRHGV"], {"test": 16}, seed=0), "black", hardware)
-    mixed = images("cornet_z", draw_layouts(STIMULI, {"test": 1}, seed=0), "black", hardware)
-    mixed = mixed[torch.randperm(len(mixed), generator=torch.manual_seed(0))[:32]]
-    cornet = hardware.place(build("cornet_z", 2))
+def compare(folder, other_python, avx2):
+    # Commit 7fb089a asks the processor, and not PyTorch, whether there is bfloat16.
+    precision = "float32" if avx2 else "auto"
+    environment = os.environ | (AVX2 if avx2 else {})
+    others = {name: value for name, value in environment.items() if name != "PYTHONPATH"}
+    measured = []
+    with TemporaryDirectory() as scratch:
+        record = Path(scratch, "record")
+        for python, own in ((other_python, others), (sys.executable, environment)):
+            command = [python, "-P", __file__, folder, "--record", record, "--precision", precision]
+            subprocess.run(command, env=own, check=True)
+            measured.append(torch.load(record))
+    rows = {}
+    for (name, (part, whole)), (old_s, old), (new_s, new) in zip(
+        SIZES.items(), *measured, strict=True
+    ):
+        gap = float((new.float() - old.float()).norm() / old.float().norm())
+        rows[name] = {"7fb089a, s": old_s * whole / part, "now, s": new_s * whole / part}
+        print(f"{name}: results differ by {gap:.1g} of their size")
+    table = pd.DataFrame(rows).T
+    table.loc["All"] = table.sum()
+    print("\nScaled to a whole run, without the start of each job:")
+    print(table.assign(gain=table["7fb089a, s"] / table["now, s"]).round(1))
 
-    def features(view):
-        vgg16.view, at_once = view, 64 if view is display_view else 4
-        extract(vgg16, shown.__getitem__, len(shown), hardware, at_once)
 
-    def steps(view):
-        cornet.view = view
-        for _ in range(4):
-            with hardware.autocast():
-                cornet(mixed).float().sum().backward()
+def feature_cache(folder):
+    """Eight replicates of four epochs, as the authors' were. The laptop preset's gain far more."""
+    network = weights.pretrained("resnet18", folder / "resnet18.safetensors")
+    shown = layouts.draw_layouts(["RVvGV"], {"train": 10, "validation": 1}, 0)
+    schedule = training.Schedule("sgd", 0.001, False, 16, check_every=5, patience=20, max_epochs=4)
+    cpu = hardware.choose_hardware("cpu")
 
-    for name, work in {"VGG16 features": features, "CORnet-Z training": steps}.items():
-        plain, shared = (timed(work, view)[0] for view in (normalised_view, display_view))
-        print(f"{name}: shared patches {shared:.1f} s, plain {plain:.1f} s, {plain / shared:.1f}x.")
+    def seen(rows):
+        own = [shown[row] for row in rows]
+        return experiment.display_features("resnet18", network, own, "black", cpu)["last"].float()
+
+    def replicates(cached):
+        inputs = seen(range(len(shown))).__getitem__ if cached else seen
+        data = [experiment.examples(shown, split, inputs) for split in ("train", "validation")]
+        for seed in range(8):
+            training.train(torch.nn.Linear(512, 2), *data, schedule, seed, hardware.Hardware())
+
+    timed(replicates, True)  # PyTorch imports and compiles on first use.
+    fast, slow = (timed(replicates, cached)[0] for cached in (True, False))
+    print(f"Stored features {fast:.1f} s, the trunk at every step {slow:.1f} s: {slow / fast:.0f}x")
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("weights", type=Path)
+    parser.add_argument("--against")
+    parser.add_argument("--avx2", action="store_true")
+    parser.add_argument("--cache", action="store_true")
+    parser.add_argument("--record", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("--precision", help=argparse.SUPPRESS)
+    given = parser.parse_args()
     torch.set_num_threads(1)
-    folder, cpu = Path(sys.argv[1]), choose_hardware("cpu")
-    print(f"One thread, {cpu.precision}")
-    feature_cache(pretrained("resnet18", find_weights("resnet18", folder)), cpu)
-    shared_patches(pretrained("vgg16", find_weights("vgg16", folder)), cpu)
+    if given.record:
+        measure(given.weights, given.precision, given.record)
+    if given.against:
+        compare(given.weights, given.against, given.avx2)
+    if given.cache:
+        feature_cache(given.weights)

@@ -5,7 +5,6 @@ import pytest
 
 from searchfit.errors import InputError
 from searchfit.papers.nicholson_prinz.project import load_networks
-from searchfit.papers.nicholson_prinz.scale import n_displays
 from searchfit.papers.nicholson_prinz.settings import NetworkSettings
 from searchfit.pipeline.project import section_type
 
@@ -20,7 +19,7 @@ def load(folder, text):
 def test_the_paper_preset_has_the_published_size(tmp_path):
     settings = load(tmp_path, "preset: paper")
     sizes = {
-        name: [n_displays(series, split) for split in ("train", "validation", "test")]
+        name: [series.n_displays(split) for split in ("train", "validation", "test")]
         for name, series in settings.series.items()
     }
     assert sizes["ten-types"] == sizes["white"] == [128_000, 1_600, 6_400]

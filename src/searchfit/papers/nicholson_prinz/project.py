@@ -17,6 +17,12 @@ from searchfit.trials.findings import MISCODINGS
 PRESETS = Path(__file__).with_name("presets")
 SUBJECTS = "subjects"
 """Among the bridge's observers, those who did the trials first."""
+NO_PHOTOGRAPHS = (
+    "Figures 5 and 6 are left out, because they need photographs and scores that searchfit may not "
+    "distribute. Get VOCtrainval_11-May-2012.tar from the Pascal VOC 2012 website, and "
+    "VSD_dataset.csv from the Visual Search Difficulty data set of Ionescu et al. (2016). Then "
+    "name them under photographs.images and photographs.scores in config/networks.yaml."
+)
 
 
 def load_networks(folder: Path) -> NetworkSettings:

@@ -42,17 +42,20 @@ _CORRELATIONS = {
 }
 
 
-def accuracy(background: str, net: str, training: str) -> tuple[float, ...]:
+def set_size_results(
+    n_types: int, background: str, net: str, training: str, stimulus: str
+) -> dict[str, float]:
     """NaN where nothing was published. Both our kinds of transfer get the paper's one."""
-    regime = training.removesuffix("_dense")
-    return _ACCURACY.get((background, net, regime), (math.nan,) * len(SET_SIZES))
-
-
-def effect(background: str, net: str, training: str, stimulus: str) -> float:
-    """Accuracy at set size 1 less that at 8, for one type."""
-    if background != "black" or training == "scratch" or net not in _EFFECTS:
-        return math.nan
-    return _EFFECTS[net][list(STIMULI).index(stimulus)]
+    case = background, net, training.removesuffix("_dense")
+    accuracy, effect = (math.nan,) * len(SET_SIZES), math.nan
+    if n_types == len(STIMULI) and case in _ACCURACY:
+        if stimulus not in STIMULI:
+            accuracy = _ACCURACY[case]
+            effect = round(accuracy[0] - accuracy[-1], 3)
+        elif background == "black" and training != "scratch":
+            effect = _EFFECTS[net][list(STIMULI).index(stimulus)]
+    names = [f"published_accuracy_{size}" for size in SET_SIZES]
+    return dict(zip(names, accuracy, strict=True), published_effect=effect)
 
 
 def correlation(binning: str, net: str, training: str, labels: str) -> float:

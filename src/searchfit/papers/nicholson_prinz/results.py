@@ -7,9 +7,11 @@ from typing import Self
 import pandas as pd
 
 from searchfit.design import Design
+from searchfit.documents.prose import counted
+from searchfit.papers.nicholson_prinz import published
 from searchfit.papers.nicholson_prinz.catalogue import NETWORKS
 from searchfit.papers.nicholson_prinz.project import SUBJECTS
-from searchfit.papers.nicholson_prinz.settings import NetworkSettings
+from searchfit.papers.nicholson_prinz.settings import NetworkSettings, SeriesSettings
 from searchfit.tables import read_table
 
 TRAINING_TITLES = {
@@ -45,3 +47,12 @@ class Results:
 
 def run_title(net: str, training: str) -> str:
     return f"{NETWORKS[net].title}, {TRAINING_TITLES[training]}"
+
+
+def display_scale(series: SeriesSettings) -> str:
+    """How large a run is, in the words that every output carries."""
+    return (
+        f"{series.n_displays('train'):,} training and {series.n_displays('test'):,} test "
+        f"displays of {counted(len(series.stimuli), 'type')} (published, for ten: "
+        f"{published.TRAINING_DISPLAYS:,} and {published.TEST_DISPLAYS:,})"
+    )

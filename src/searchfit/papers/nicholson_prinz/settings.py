@@ -1,4 +1,7 @@
-"""The settings of config/networks.yaml. The defaults here are those of the paper's authors."""
+"""The settings of config/networks.yaml, which docs/networks.md explains.
+
+The defaults here are those of the paper's authors.
+"""
 
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
@@ -7,7 +10,7 @@ from pydantic import AfterValidator, Field, StringConstraints, field_validator, 
 
 from searchfit.errors import unknown_name
 from searchfit.papers.nicholson_prinz.catalogue import NETWORKS
-from searchfit.papers.nicholson_prinz.set_size.stimuli import MAX_LAYOUTS, STIMULI
+from searchfit.papers.nicholson_prinz.set_size.stimuli import MAX_LAYOUTS, SET_SIZES, STIMULI
 from searchfit.settings import Settings, StudySettings
 
 TRAININGS = ("transfer", "transfer_dense", "scratch")
@@ -33,23 +36,14 @@ FolderName = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9-]{0,39}
 
 class TrainingSettings(Settings):
     replicates: int = Field(default=8, ge=1, le=100)
-    """Runs that differ in their first weights and the order of their examples."""
     optimizer: Literal["sgd", "adam"] = "sgd"
-    """`sgd` has momentum 0.9."""
     learning_rate: float = Field(default=0.001, gt=0, le=10)
-    """The optimiser's step size."""
     decay: bool = False
-    """Whether the rate rises over the first 5% of `max_epochs`, then falls linearly to 0."""
     batch_size: int = Field(default=64, ge=2, le=4096)
-    """Examples per step."""
     check_every: int = Field(default=50, ge=1)
-    """Steps between validations."""
     patience: int = Field(default=20, ge=0)
-    """Training stops after more validations than this without a better score."""
     patience_of: dict[NetworkName, Annotated[int, Field(ge=0)]] = {}
-    """Another patience for some networks, as in `{alexnet: 50}`."""
     max_epochs: float = Field(default=200, gt=0, le=10_000)
-    """Training stops here at the latest."""
 
     def schedule(self, network: str) -> dict[str, Any]:
         shared = self.model_dump(exclude={"replicates", "patience_of"})
@@ -58,20 +52,14 @@ class TrainingSettings(Settings):
 
 class RegimeSettings(Settings):
     transfer: TrainingSettings = TrainingSettings()
-    """A new output layer on a frozen, pretrained network, as the paper's text has it."""
     transfer_dense: TrainingSettings = TrainingSettings()
-    """All dense layers of a pretrained network, as the authors' released settings have it."""
     scratch: TrainingSettings = TrainingSettings()
-    """Every layer, from random weights."""
 
 
 class RunSettings(Settings):
     transfer: Networks = []
-    """The networks that get a linear read-out."""
     transfer_dense: Networks = []
-    """The networks whose dense layers are all trained: `alexnet` or `vgg16`."""
     scratch: Networks = []
-    """The networks that are trained from scratch."""
 
     @field_validator("transfer_dense")
     @classmethod
@@ -91,11 +79,8 @@ class RunSettings(Settings):
 
 class DisplaySettings(Settings):
     train: int = Field(default=1600, ge=1)
-    """Training displays for each type, set size and presence of the target."""
     validation: int = Field(default=20, ge=1)
-    """Validation displays for each."""
     test: int = Field(default=80, ge=1)
-    """Test displays for each."""
 
     @model_validator(mode="after")
     def _no_repeats(self) -> Self:
@@ -109,33 +94,23 @@ class DisplaySettings(Settings):
 
 class SeriesSettings(Settings):
     stimuli: Stimuli = Field(default=list(STIMULI), min_length=1)
-    """The display types, which one network learns together."""
     background: Literal["black", "white"] = "black"
-    """On white, the white items turn black."""
     centred: bool = False
-    """Whether networks trained from scratch get the background as zero, in place of ImageNet's
-    mean colour. They then leave chance much sooner."""
     displays: DisplaySettings = DisplaySettings()
-    """How many displays there are."""
     networks: RunSettings = RunSettings()
-    """Which networks are trained, and how."""
+
+    def n_displays(self, split: str) -> int:
+        return getattr(self.displays, split) * len(self.stimuli) * len(SET_SIZES) * 2
 
 
 class PhotographSettings(Settings):
     images: str = ""
-    """`VOCtrainval_11-May-2012.tar`, or the folder that it unpacks to. Empty skips the stage."""
     scores: str = ""
-    """The table of Visual Search Difficulty scores."""
     labels: Labels = Field(default=list(LABELS), min_length=1)
-    """The labelling schemes: `largest`, `random` and `multi`."""
     bins: int = Field(default=8, ge=3, le=100)
-    """Quantile bins of difficulty."""
     placements: int = Field(default=1, ge=1, le=100)
-    """Random places on the canvas at which a frozen trunk sees each training photograph."""
     networks: RunSettings = RunSettings()
-    """Which networks are trained, and how."""
     training: RegimeSettings = RegimeSettings()
-    """How they are trained."""
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -148,19 +123,12 @@ class PhotographSettings(Settings):
 
 class BridgeSettings(Settings):
     networks: Networks = []
-    """The pretrained networks that answer a study's trials. Empty skips the stage."""
     study: str = ""
-    """The study whose trials they answer. Empty means the one that `./run` builds."""
     subjects: int | None = Field(default=None, ge=1)
-    """How many subjects of each experiment, counted from the first. Empty means all."""
     practice: int = Field(default=10_000, ge=20, le=200_000)
-    """New displays per experiment, on which the read-outs are trained and validated."""
     harmonics: int = Field(default=16, ge=1, le=90)
-    """Sines and cosines of the target's orientation, through which a read-out is given it."""
     models: list[str] = Field(default=["optimal"], min_length=1)
-    """The observers fitted to people and to networks. The figure shows the first."""
     training: TrainingSettings = TrainingSettings()
-    """How the read-outs are trained. Each subject's trials get a replicate of their own."""
 
     @field_validator("models")
     @classmethod
@@ -172,23 +140,14 @@ class NetworkSettings(Settings):
     """What `./run networks` trains. Whatever is not set comes from the preset."""
 
     preset: Literal["laptop", "paper"] = "laptop"
-    """`laptop` suits two cores. `paper` is the published size, for a GPU or a cluster."""
     seed: int = Field(default=0, ge=0, lt=2**32)
-    """The seed of the displays and of every replicate."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
-    """`auto` uses a GPU where a job finds one. `cuda` also asks a cluster for one."""
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
-    """The arithmetic of the convolutions. `auto` is bfloat16 where the hardware has it."""
     weights: str = ""
-    """A folder of pretrained weights. Empty downloads them from their publishers."""
     series: dict[FolderName, SeriesSettings] = Field(min_length=1)
-    """The set-size experiments, by the name of their folder."""
     training: RegimeSettings = RegimeSettings()
-    """How the networks of every series are trained."""
     photographs: PhotographSettings = PhotographSettings()
-    """The experiment on natural images."""
     bridge: BridgeSettings = BridgeSettings()
-    """Networks on the trials that people did."""
 
     @model_validator(mode="after")
     def _comparable_series(self) -> Self:

@@ -8,10 +8,8 @@ from typing import Any
 import pandas as pd
 
 from searchfit.papers.nicholson_prinz import published
-from searchfit.papers.nicholson_prinz.bridge.comparison import compare
 from searchfit.papers.nicholson_prinz.photographs import difficulty
-from searchfit.papers.nicholson_prinz.project import SUBJECTS
-from searchfit.papers.nicholson_prinz.scale import bridge_scale, display_scale, photograph_scale
+from searchfit.papers.nicholson_prinz.results import display_scale
 from searchfit.papers.nicholson_prinz.set_size.effects import count_answers, effects
 from searchfit.papers.nicholson_prinz.set_size.layouts import draw_layouts
 from searchfit.papers.nicholson_prinz.settings import NetworkSettings
@@ -62,7 +60,10 @@ def photograph_tables(photographs: pd.DataFrame, records: list[Record], bins: in
     ).reset_index(drop=True)
     correlations = difficulty.correlations(accuracy)
     cases = correlations[difficulty.CASE].itertuples(index=False)
-    scale = photograph_scale(photographs["split"].eq("train").sum(), len(test))
+    scale = (
+        f"{photographs['split'].eq('train').sum():,} training and {len(test):,} test photographs "
+        f"(published: {published.TRAINING_PHOTOGRAPHS:,} and {published.TEST_PHOTOGRAPHS:,})"
+    )
     runs, histories = _training_tables(records, "labels")
     return {
         "difficulty_accuracy": accuracy.assign(scale=scale),
@@ -74,34 +75,18 @@ def photograph_tables(photographs: pd.DataFrame, records: list[Record], bins: in
     }
 
 
-def bridge_tables(studies: Iterable[Path], model: str, practice: int) -> Tables:
-    """`studies` are the folders of results of the subjects and of each network."""
-    tables = compare({folder.name: folder for folder in studies}, model)
-    theirs = tables["bridge_summary"].query(f"observer == '{SUBJECTS}'")
-    n_subjects = len(theirs[["experiment", "subject"]].drop_duplicates())
-    scale = bridge_scale(n_subjects, theirs["n_trials"].sum(), practice)
-    return {name: table.assign(scale=scale) for name, table in tables.items()}
-
-
 def _training_tables(records: list[Record], part: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     kept = ["step", "best_step", "best_score", "converged", "device", "precision"]
-    runs = [
-        {part: each[part], **_replicate(each), **{k: each[k] for k in kept}} for each in records
-    ]
-    histories = [
-        {part: each[part], **_replicate(each), **check}
-        for each in records
-        for check in each["history"]
-    ]
+    runs, histories = [], []
+    for record in records:
+        labels = {part: record[part], **_replicate(record)}
+        runs.append(labels | {name: record[name] for name in kept})
+        histories += [labels | check for check in record["history"]]
     return pd.DataFrame(runs).rename(columns={"step": "n_steps"}), pd.DataFrame(histories)
 
 
 def _replicate(record: Record) -> Record:
-    return {
-        "net": record["network"],
-        "training": record["training"],
-        "replicate": record["replicate"],
-    }
+    return {"net": record["network"]} | {name: record[name] for name in ("training", "replicate")}
 
 
 def _labelled(table: pd.DataFrame, **labels: Any) -> pd.DataFrame:

@@ -32,7 +32,7 @@ class Examples(NamedTuple):
 
 
 class Schedule(NamedTuple):
-    """See `TrainingSettings` for the meaning of each field."""
+    """The training settings of docs/networks.md, for one network."""
 
     optimizer: str
     learning_rate: float

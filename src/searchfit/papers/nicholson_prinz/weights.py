@@ -28,9 +28,11 @@ _PREFIXES = {
 def pretrained(name: str, path: Path) -> Network:
     """The ImageNet classifier in `path`. Every one of its tensors must be there."""
     remedy = f"Replace it with a fresh copy of {NETWORKS[name].address}"
-    tensors = {}
+    tensors, prefixes = {}, _PREFIXES[name]
     for key, tensor in _read(path, remedy).items():
-        ours = _our_name(key.removeprefix("module."), _PREFIXES[name])
+        key = key.removeprefix("module.")
+        prefix = next(filter(key.startswith, prefixes), "")
+        ours = prefixes.get(prefix, "") + key.removeprefix(prefix)
         # timm keeps dense layers as convolutions.
         dense = ours.startswith("hidden.") and tensor.ndim == 4
         tensors[ours] = tensor.flatten(1) if dense else tensor
@@ -59,10 +61,3 @@ def _read(path: Path, remedy: str) -> dict[str, Tensor]:
             f"{path} is damaged, or holds more than plain weights and so is not safe to load "
             f"({type(error).__name__}). {remedy}"
         ) from error
-
-
-def _our_name(key: str, prefixes: dict[str, str]) -> str:
-    for theirs, ours in prefixes.items():
-        if key.startswith(theirs):
-            return ours + key.removeprefix(theirs)
-    return key

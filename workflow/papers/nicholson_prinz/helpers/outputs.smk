@@ -1,7 +1,6 @@
 # The paths and functions of rules/outputs.smk.
 
-from searchfit.papers.nicholson_prinz.photographs.instructions import HOW_TO_GET_THEM
-from searchfit.papers.nicholson_prinz.project import check_installed
+from searchfit.papers.nicholson_prinz.project import NO_PHOTOGRAPHS, check_installed
 
 SET_SIZE_TABLES = [
     "set_size_counts",
@@ -45,7 +44,7 @@ def network_files(wildcards):
     if PHOTOS.images:
         files += photograph_runs(wildcards)
     else:
-        announce(HOW_TO_GET_THEM)
+        announce(NO_PHOTOGRAPHS)
     if TYPESET:
         files += rules.network_manuscript.output
     elif PROJECT.settings.pdf:

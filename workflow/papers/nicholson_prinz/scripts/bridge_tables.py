@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from searchfit.papers.nicholson_prinz.summaries import bridge_tables
+from searchfit.papers.nicholson_prinz.bridge.comparison import bridge_tables
 from searchfit.pipeline.jobs import running
 from searchfit.tables import write_table
 

@@ -3,11 +3,12 @@
 A subject's value pools the conditions, which a network cannot tell apart.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
 
+from searchfit.documents.prose import counted
 from searchfit.geometry import correct_responses
 from searchfit.papers.nicholson_prinz.project import SUBJECTS
 from searchfit.stats.factors import REGRESSIONS
@@ -18,9 +19,13 @@ SUBJECT = ["experiment", "subject", "task"]
 TABLES = ("curves", "model_curves", "regressions", "fits")
 
 
-def compare(studies: Mapping[str, Path], model: str) -> dict[str, pd.DataFrame]:
-    """The tables of the bridge, from each observer's folder of results."""
+def bridge_tables(folders: Iterable[Path], model: str, practice: int) -> dict[str, pd.DataFrame]:
+    """The tables of the bridge, from the results of the subjects and of each network."""
+    studies = {folder.name: folder for folder in folders}
     theirs = read_table(studies[SUBJECTS] / "trials.csv")
+    subjects = counted(theirs.groupby(["experiment", "subject"]).ngroups, "subject")
+    scale = f"{len(theirs):,} trials of {subjects}, answered after practice on "
+    scale += f"{practice:,} displays per experiment"
     tables: dict[str, dict[str, pd.DataFrame]] = {}
     for observer, folder in studies.items():
         data, predicted, regressions, fits = (
@@ -39,7 +44,7 @@ def compare(studies: Mapping[str, Path], model: str) -> dict[str, pd.DataFrame]:
         for name, table in own.items():
             tables.setdefault(name, {})[observer] = table
     return {
-        name: pd.concat(parts, names=["observer"]).reset_index("observer")
+        name: pd.concat(parts, names=["observer"]).reset_index("observer").assign(scale=scale)
         for name, parts in tables.items()
     }
 

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from searchfit.figures.gabor import PATCH_DVA, RING_DVA, gabor
 from searchfit.geometry import Floats
-from searchfit.papers.mihali_ma.stimuli import PATCH_DVA, RING_DVA, gabor
 
 WINDOW = 224
 PATCH_PIXELS = 25

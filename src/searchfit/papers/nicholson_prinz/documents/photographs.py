@@ -7,13 +7,13 @@ import pandas as pd
 from searchfit.documents import prose
 from searchfit.documents.parts import Figure, Line, Section, Table, Value, sectioned
 from searchfit.documents.prose import Row, number
-from searchfit.papers.nicholson_prinz.photographs.instructions import HOW_TO_GET_THEM
+from searchfit.papers.nicholson_prinz.project import NO_PHOTOGRAPHS
 from searchfit.papers.nicholson_prinz.results import Results, run_title
 
 
 def section(results: Results, figures: Sequence[Figure]) -> Section:
     if not results.settings.photographs.images:
-        return Section(name="photographs", title="Photographs", paragraphs=[HOW_TO_GET_THEM])
+        return Section(name="photographs", title="Photographs", paragraphs=[NO_PHOTOGRAPHS])
     table = results.tables["difficulty_correlations"]
     falls = table["r"].lt(0) & table["p"].lt(prose.SIGNIFICANCE)
     if falls.all():

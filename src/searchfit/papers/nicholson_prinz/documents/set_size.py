@@ -13,7 +13,6 @@ from searchfit.figures.page import select
 from searchfit.papers.nicholson_prinz import published
 from searchfit.papers.nicholson_prinz.catalogue import NETWORKS
 from searchfit.papers.nicholson_prinz.results import Results, run_title
-from searchfit.papers.nicholson_prinz.scale import n_displays
 from searchfit.papers.nicholson_prinz.set_size.effects import ALL_TYPES
 from searchfit.papers.nicholson_prinz.set_size.stimuli import SET_SIZES
 
@@ -36,10 +35,10 @@ def section(results: Results, figures: Sequence[Figure]) -> Section:
         "transfer-falls": bool(len(transfer) and transfer["falls"].all()),
         "scratch-flat": bool(len(scratch) and (scratch["accuracy_8"] >= _NEAR_PERFECT).all()),
         "matched": bool(set(transfer["net"]) & set(scratch["net"])),
-        "smaller": n_displays(series, "train") < published.TRAINING_DISPLAYS,
+        "smaller": series.n_displays("train") < published.TRAINING_DISPLAYS,
     }
     values = {
-        "displays": number(n_displays(series, "train")),
+        "displays": number(series.n_displays("train")),
         "displays/published": number(published.TRAINING_DISPLAYS),
         "caveats": _caveats(results, effects),
     }

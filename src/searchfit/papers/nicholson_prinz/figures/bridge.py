@@ -10,12 +10,7 @@ from searchfit.documents.prose import capitalised
 from searchfit.figures import names
 from searchfit.figures.axes import include, round_ticks
 from searchfit.figures.page import Block, Draw, Page, Tables, select
-from searchfit.figures.panels import (
-    curve_axes,
-    draw_intervals,
-    draw_points,
-    draw_prediction,
-)
+from searchfit.figures.panels import curve_axes, draw_intervals, draw_points, draw_prediction
 from searchfit.figures.style import GREY, INK, Look, Looks, category_looks, ordered_looks
 from searchfit.papers.nicholson_prinz.bridge.drawing import draw_gabors
 from searchfit.papers.nicholson_prinz.bridge.trials import ring_columns

@@ -54,9 +54,3 @@ def inset(page: Axes, left: float, top: float, width: float, height: float) -> A
     across, down = page.get_xlim()[1], page.get_ylim()[0]
     box = left / across, 1 - (top + height) / down, width / across, height / down
     return page.inset_axes(box)
-
-
-def type_label(stimulus: str) -> str:
-    """The paper's name for a type, on two lines: the target, then the distractors."""
-    target, distractors = stimulus.split("v", 1)
-    return f"{target.rstrip('_')} v\n{distractors.lstrip('_')}"

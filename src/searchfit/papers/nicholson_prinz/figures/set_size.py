@@ -1,6 +1,7 @@
 """The figures of the set-size experiment."""
 
 import math
+import re
 from functools import partial
 from typing import Any
 
@@ -22,13 +23,11 @@ from searchfit.papers.nicholson_prinz.figures.panels import (
     inset,
     looks_in,
     show,
-    type_label,
 )
-from searchfit.papers.nicholson_prinz.results import run_title
-from searchfit.papers.nicholson_prinz.scale import display_scale
+from searchfit.papers.nicholson_prinz.results import display_scale, run_title
 from searchfit.papers.nicholson_prinz.set_size.drawing import draw
 from searchfit.papers.nicholson_prinz.set_size.effects import ALL_TYPES, accuracies
-from searchfit.papers.nicholson_prinz.set_size.layouts import Layout, draw_layouts
+from searchfit.papers.nicholson_prinz.set_size.layouts import draw_layouts
 from searchfit.papers.nicholson_prinz.set_size.stimuli import SET_SIZES
 from searchfit.papers.nicholson_prinz.settings import SeriesSettings
 
@@ -93,7 +92,7 @@ def set_size(tables: Tables, series: SeriesSettings) -> Diagram:
         _legend(sheet, looks_in(accuracy), 0)
         for column, stimulus in enumerate(series.stimuli):
             left = margin + column * pitch
-            sheet.text(left + side / 2, 13, type_label(stimulus), ha="center", va="bottom")
+            sheet.text(left + side / 2, 13, _on_two_lines(stimulus), ha="center", va="bottom")
             show(inset(sheet, left, 14, side, side), _display(series, stimulus, 8, 1))
             for row, net in enumerate(nets):
                 ax = inset(sheet, left, top + row * row_pitch, side, row_pitch - 3)
@@ -212,11 +211,14 @@ def _accuracies(tables: Tables, series: SeriesSettings) -> pd.DataFrame:
 
 
 def _display(series: SeriesSettings, stimulus: str, set_size: int, present: int) -> Any:
-    def wanted(layout: Layout) -> bool:
-        return (layout.set_size, layout.target_present) == (set_size, present)
+    layouts = draw_layouts([stimulus], {"test": 1}, seed=0)
+    by_kind = {(each.set_size, each.target_present): each for each in layouts}
+    return draw([by_kind[set_size, present]], 227, series.background)[0]
 
-    layouts = list(filter(wanted, draw_layouts([stimulus], {"test": 1}, seed=0)))
-    return draw(layouts, 227, series.background)[0]
+
+def _on_two_lines(stimulus: str) -> str:
+    """The paper's name for a type: the target, then the distractors."""
+    return re.sub("_?v_?", " v\n", stimulus, count=1)
 
 
 def _legend(sheet: Axes, keys: list[Look], top: float) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from searchfit.papers.nicholson_prinz import published
-from searchfit.papers.nicholson_prinz.set_size.stimuli import SET_SIZES, STIMULI
+from searchfit.papers.nicholson_prinz.set_size.stimuli import SET_SIZES
 
 CASE = ["n_types", "background", "net", "training"]
 ALL_TYPES = "all"
@@ -56,20 +56,7 @@ def effects(counts: pd.DataFrame) -> pd.DataFrame:
                 "effect": falls.mean(),
                 "effect_se": math.sqrt(variance),
                 "replicate_sd": falls.std(),
-                **_published(**labels),
+                **published.set_size_results(**labels),
             }
         )
     return pd.DataFrame(rows)
-
-
-def _published(
-    n_types: int, background: str, net: str, training: str, stimulus: str
-) -> dict[str, float]:
-    names = [*(f"published_accuracy_{size}" for size in SET_SIZES), "published_effect"]
-    if n_types != len(STIMULI):
-        return dict.fromkeys(names, math.nan)
-    if stimulus != ALL_TYPES:
-        effect = published.effect(background, net, training, stimulus)
-        return dict.fromkeys(names, math.nan) | {"published_effect": effect}
-    values = published.accuracy(background, net, training)
-    return dict(zip(names, [*values, round(values[0] - values[-1], 3)], strict=True))

@@ -25,12 +25,16 @@ def display_features(
     name: str, network: Network, layouts: Sequence[Layout], background: str, hardware: Hardware
 ) -> dict[str, Tensor]:
     network.view = display_view
-    return extract(
+    # Displays of one jitter have most patches in common, so they go in one batch.
+    order = np.lexsort(np.transpose([(layout.dy, layout.dx) for layout in layouts]))
+    ordered = [layouts[row] for row in order.tolist()]
+    features = extract(
         network,
-        lambda rows: images(name, layouts[rows], background, hardware),
-        len(layouts),
+        lambda rows: images(name, ordered[rows], background, hardware),
+        len(order),
         hardware,
     )
+    return {layer: rows[order.argsort()] for layer, rows in features.items()}
 
 
 def train_on_displays(
