@@ -48,8 +48,8 @@ def test_other_targets_need_no_pytorch_and_ask_for_no_gpu(tmp_path, nvidia_smi):
     assert not (tmp_path / "nvidia-smi.called").exists()
 
 
-def test_the_target_says_how_to_get_pytorch(tmp_path):
-    status, output = snakemake(tmp_path, "-n", "networks")
+def test_the_target_needs_no_file_and_says_how_to_get_pytorch(tmp_path):
+    status, output = snakemake(tmp_path, "-n", "networks", settings=None)
     assert status == 1
     assert "need torch" in output
     assert "Traceback" not in output
@@ -105,5 +105,3 @@ def test_a_project_pays_for_the_networks_only_if_it_has_their_file_or_names_them
     assert "fits_table" in output
     assert "display_run" not in output
     assert not list(tmp_path.rglob("*nicholson*"))
-    _, output = snakemake(tmp_path, "-n", "networks", settings=None)
-    assert "need torch" in output

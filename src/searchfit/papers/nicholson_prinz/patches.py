@@ -32,6 +32,8 @@ _CHANNELS_AT_ONCE, _CHANNELS_IN_TRAINING = 16, 128
 _ROUND_TO = 256
 # Skipping zeros does about half as many multiplications a second as a plain product of matrices.
 _MOST_FILLED = 0.6
+# That is with the kernels that PyTorch has for x86. Elsewhere the plain product is the safer way.
+_SKIPS_QUICKLY = torch.backends.cpu.get_cpu_capability().startswith("AVX")
 
 
 def display_view(trunk: nn.Module, pixels: Tensor, zero: Colour = IMAGENET_MEAN) -> Tensor:
@@ -114,7 +116,7 @@ def _convolve(
 
 def _multiplier(table: Tensor) -> Callable[[Tensor], Tensor]:
     """Multiplies the table by a matrix. After a trained ReLU most of it is zeros, to be skipped."""
-    if table.requires_grad or table.dtype != torch.float32:
+    if table.requires_grad or table.dtype != torch.float32 or not _SKIPS_QUICKLY:
         return table.matmul
     places = np.flatnonzero(table.numpy() != 0)
     if len(places) > _MOST_FILLED * table.numel():
