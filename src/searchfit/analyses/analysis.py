@@ -6,11 +6,13 @@ does, as `"module:function"`, and imports neither at the top of its own module.
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from searchfit.design import Design
 from searchfit.figures.plan import Planned
-from searchfit.settings import StudySettings
+
+if TYPE_CHECKING:
+    from searchfit.settings import StudySettings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +30,7 @@ class Step:
     reads: tuple[str, ...] = ()
     """`trials`, `fits`, or the tables of other steps."""
     writes: tuple[str, ...]
-    options: Callable[[StudySettings], Mapping[str, Any]] = lambda settings: {}
+    options: Callable[["StudySettings"], Mapping[str, Any]] = lambda settings: {}
     """The settings that it uses. The job reruns when one changes."""
     files: Mapping[str, str] = field(default_factory=dict)
     """The paths of inputs that are no tables."""

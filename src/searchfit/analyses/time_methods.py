@@ -1,5 +1,7 @@
 """The methods of the models of answers and times, in words that both documents can show."""
 
+from pathlib import Path
+
 from searchfit.analyses.results import Results
 from searchfit.documents import prose
 from searchfit.documents.parts import Section, Table, ref
@@ -9,8 +11,7 @@ from searchfit.observer.timed import GUESS_SCALE_S, IDENTIFICATION_NOISE
 from searchfit.stats.limits import PREDICTED_TRIALS, RESAMPLES
 
 _GUIDED = (
-    "This follows Competitive Guided Search (Moran, Zehetleitner, Müller and Usher, 2013, "
-    "Journal of Vision 13(8):24). Each "
+    "This follows Competitive Guided Search (Moran, Zehetleitner, Müller and Usher, 2013). Each "
     "distractor has a weight of 1, the target a weight of its own, and a quit unit starts at 0. "
     "One unit at a time is chosen in proportion to its weight. An item is identified without "
     "error, in the time that a diffusion with a noise of "
@@ -68,7 +69,9 @@ def methods(results: Results) -> Section:
         ("Slips and guesses", shared),
         ("Fitting", fitting),
     ]
-    return Section("time-methods", "Models of answers and times", paragraphs, tables=[table])
+    source = Path(__file__).with_name("latex") / "guided.tex" if "guided" in design.models else None
+    title = "Models of answers and times"
+    return Section("time-methods", title, paragraphs, tables=[table], written=source)
 
 
 def _bounds(results: Results) -> Table:

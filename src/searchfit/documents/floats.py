@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import groupby
 
 from searchfit.documents.escaping import escape, width
 from searchfit.documents.parts import Figure, Line, Table
 
 # Widths in millimetres. A character's is an average, at the size of a table's text.
 _PAGE, _CHARACTER, _GAP = 170.0, 1.42, 2.8
-_NARROWEST = 20.0
+_NARROWEST, _TEXT, _WIDER = 20.0, 150.0, 2.0
+_LONGEST_UNBROKEN = 16
 
 
 def as_latex(item: Figure | Table, text: Callable[[str], str]) -> str:
@@ -67,23 +69,28 @@ def _blocks(table: Table) -> list[Table]:
 
 
 def _columns(table: Table) -> str:
-    """Where the table is too wide, the widest stubs wrap."""
+    """Where the table is too wide, the widest stubs wrap. Where it is narrow, the gaps widen."""
     widths = _widths(table)
     stubs, room = widths[: table.stubs], _PAGE - sum(widths[table.stubs :])
     limit = _PAGE
     while sum(min(each, limit) for each in stubs) > room and limit > _NARROWEST:
         limit -= 1
     left = "".join("l" if each <= limit else f"L{{{limit - _GAP:.0f}mm}}" for each in stubs)
+    if sum(widths) + _WIDER * len(widths) <= _TEXT:
+        left = f"@{{\\extracolsep{{{_WIDER}mm}}}}{left}"
     return left + "r" * (len(widths) - table.stubs - table.notes) + "l" * table.notes
 
 
 def _body(table: Table) -> str:
-    lines = (
-        _line(line)
-        if len(line) > 1
-        else f"\\tableheading{{{len(table.header)}}}{{{escape(line[0])}}}"
-        for line in table.lines
-    )
+    """A page breaks only between groups of lines, unless the group is a long one."""
+    lines = []
+    for is_heading, run in groupby(table.lines, lambda line: len(line) == 1):
+        if is_heading:
+            lines += [command("tableheading", str(len(table.header)), escape(e[0])) for e in run]
+        else:
+            *others, last = map(_line, run)
+            glue = "*" if len(others) < _LONGEST_UNBROKEN else ""
+            lines += [*(line + glue for line in others), last]
     return "\n" + "\n".join(lines)
 
 

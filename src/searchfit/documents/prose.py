@@ -9,6 +9,11 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
+from searchfit.words import capitalised as capitalised
+from searchfit.words import counted as counted
+from searchfit.words import listed as listed
+from searchfit.words import sentences as sentences
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -104,31 +109,14 @@ def share(count: float, total: float) -> str:
     return f"{number(count) if count else 'none'} of the {number(total)}"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
 def series(clauses: Iterable[str]) -> str:
     """Clauses joined by commas and a last "and". Empty ones drop out."""
     *others, last = [clause for clause in clauses if clause]
     return f"{', '.join(others)}, and {last}" if others else last
 
 
-def listed(words: Iterable[object], conjunction: str = "and") -> str:
-    *others, last = map(str, words)
-    return f"{', '.join(others)} {conjunction} {last}" if others else last
-
-
 def alternatives(words: Iterable[object]) -> str:
     return listed(words, conjunction="or")
-
-
-def sentences(*parts: str) -> str:
-    return " ".join(part for part in parts if part)
 
 
 def records(table: pd.DataFrame) -> list[dict[Any, Any]]:

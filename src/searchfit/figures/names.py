@@ -55,11 +55,6 @@ def conditions(labels: Sequence[str]) -> dict[str, str]:
     return {label: (label.capitalize() if plain else label) or unnamed for label in labels}
 
 
-def listed(words: Sequence[object]) -> str:
-    *others, last = map(str, words)
-    return f"{', '.join(others)} and {last}" if others else last
-
-
 def drawn_set_sizes(set_sizes: Iterable[int], most: int = MOST_CURVES, task: str = "") -> list[int]:
     """The set sizes that get a curve. A lone target has no distractor to bin by, only its value."""
     least = 1 if task == "categorization" else 2

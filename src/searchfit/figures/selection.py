@@ -10,6 +10,7 @@ from searchfit.design import Cell, Design, slug
 from searchfit.figures import names
 from searchfit.figures.page import Diagram, Page, Tables
 from searchfit.figures.plan import Entry, parts
+from searchfit.words import listed, sentences
 
 # What fits on one page. Further conditions continue in another figure.
 _MOST_IN_ONE_TASK = 3
@@ -49,7 +50,7 @@ class Selection:
     @property
     def where(self) -> str:
         """As in "Experiment 1, detection, memory", for a figure that is left out."""
-        words = [names.experiment(self.experiments[0]), *self.tasks, names.listed(self.conditions)]
+        words = [names.experiment(self.experiments[0]), *self.tasks, listed(self.conditions)]
         return ", ".join(filter(None, words))
 
     def model(self, name: str) -> str:
@@ -73,7 +74,7 @@ class Selection:
             return ""
         if len(self.experiments) > 1:
             counts = {names.experiment(label): n for (label, _, _), n in groups.items()}
-            return names.listed([f"{n} subjects in {where}" for where, n in counts.items()])
+            return listed([f"{n} subjects in {where}" for where, n in counts.items()])
         return f"{most} subjects" if fewest == most else f"{fewest} to {most} subjects"
 
     def sums(self) -> str:
@@ -83,15 +84,16 @@ class Selection:
 
     def statistics(self) -> str:
         """How the statistics of these displays differ from those of plain orientation search."""
-        feature, period, sentences = self.design.feature, self.design.period_deg, []
+        feature, period, units = self.design.feature, self.design.period_deg, ""
         if line := self.design.line:
             unit = "natural logarithms" if line[2] else "the unit"
-            sentences += [f"Differences are in {unit} of {feature}."]
+            units = f"Differences are in {unit} of {feature}."
         elif (feature, period) != ("orientation", 180):
-            sentences += [f"Differences are in degrees of {feature}, whose period is {period:g}°."]
+            units = f"Differences are in degrees of {feature}, whose period is {period:g}°."
         if self.design.has_options and "localization" in self.tasks:
-            sentences += ["Where only some items could be chosen, only those count as distractors."]
-        return " ".join(sentences)
+            options = "Where only some items could be chosen, only those count as distractors."
+            return sentences(units, options)
+        return units
 
     def fit_panels(self) -> str:
         fits = {"joint": "One fit to both tasks."}
@@ -118,8 +120,7 @@ class Selection:
         if self.part > 1:
             name.append(f"part-{self.part}")
             title += f" (part {self.part})"
-        sentences = ["Simulated data." if self.design.simulated else "", *caption]
-        text = " ".join(filter(None, sentences))
+        text = sentences("Simulated data." if self.design.simulated else "", *caption)
         return Entry("__".join(name), title, text, tables, page, kind, experiment, task, model)
 
 

@@ -18,6 +18,13 @@ MIXED = "set_size x group"
 BY_PRESENCE = "set_size x presence"
 PRESENCE = {1: "present", 0: "absent"}
 
+MARGIN = 10.0
+"""A summed difference in AIC or BIC that leaves the worse model with next to no support."""
+POWER = 0.8
+BLIND, SWAPPING = "optimal", "optimal+swap"
+FEWEST_SET_SIZES = 3
+"""Two set sizes above 1 give a trend, which a third can fall short of."""
+
 TIME_QUANTILES = (0.1, 0.3, 0.5, 0.7, 0.9)
 FEWEST_FOR_QUANTILES = 5
 PREDICTED_TRIALS = 10_000

@@ -7,10 +7,10 @@ import pytest
 
 from searchfit.analyses import registry
 from searchfit.figures import render
+from searchfit.figures.gabor import gabor
 from searchfit.papers.mihali_ma import display_theory, observer_theory
 from searchfit.papers.mihali_ma.client import PAPER
 from searchfit.papers.mihali_ma.figures import numbered
-from searchfit.papers.mihali_ma.stimuli import gabor
 from tests.figures.support import faults, holds, mean_and_sem, print_faults, study_named
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
 import numpy as np
-from scipy.stats import binomtest
+from scipy.special import bdtrc
 
 from searchfit.analyses.extended.results import CRITERIA, family, place
 from searchfit.analyses.results import Results
@@ -95,7 +95,7 @@ def _fit(results: Results, share: str) -> str:
     tests = results.table("goodness_of_fit", model=best_model(results.table("fits")))
     rejected = int((tests["p"] <= SIGNIFICANCE).sum())
     where = f"In {place(results.scope['task'])}"
-    if binomtest(rejected, len(tests), SIGNIFICANCE, alternative="greater").pvalue < SIGNIFICANCE:
+    if bdtrc(rejected - 1, len(tests), SIGNIFICANCE) < SIGNIFICANCE:  # The binomial test.
         return (
             f"{where} even the best model misses something: the test of fit rejects it in {share} "
             "of the data sets, more often than it would a true one."

@@ -21,8 +21,7 @@ from searchfit.figures.panels import (
     draw_prediction,
 )
 from searchfit.figures.style import GREY, Look, Looks, ordered_looks
-from searchfit.inference.planning import POWER
-from searchfit.inference.positions import BLIND, SWAPPING
+from searchfit.stats.limits import BLIND, POWER, SWAPPING
 
 _SOURCES = {
     BLIND: Look("Without swaps", "#0072b2", "s", dashed=True, key="line"),

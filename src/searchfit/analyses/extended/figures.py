@@ -9,8 +9,7 @@ from searchfit.analyses.results import Results
 from searchfit.documents.prose import percent
 from searchfit.figures.names import MOST_COLUMNS
 from searchfit.figures.plan import Entry
-from searchfit.figures.render import write_figures
-from searchfit.inference.planning import MARGIN, POWER
+from searchfit.stats.limits import MARGIN, POWER
 
 _POOLED = "A subject’s conditions are summed, and the subjects of all experiments are pooled."
 _ENTRIES = [
@@ -98,6 +97,8 @@ NAMES = [entry.name for entry in _ENTRIES]
 
 def draw(folder: Path, names: Collection[str]) -> list[Path]:
     """Write those of these figures that apply into a study's folder `extended`."""
+    from searchfit.figures.render import write_figures  # The text, which lists them, draws none.
+
     results = load(folder)
     entries = [entry for entry in figures(results) if entry.name in names]
     return write_figures(entries, results.tables, folder / "figures", results.design.simulated)

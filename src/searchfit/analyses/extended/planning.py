@@ -11,7 +11,7 @@ from searchfit.documents.keys import values_of
 from searchfit.documents.parts import Figure, Line, Section, Table, sectioned
 from searchfit.documents.prose import Row, listed, percent, records
 from searchfit.figures.names import TASKS
-from searchfit.inference.planning import MARGIN, POWER
+from searchfit.stats.limits import MARGIN, POWER
 
 _OFTEN_MISLED = 0.25
 _PLAN = ["task", "criterion", "n_trials"]

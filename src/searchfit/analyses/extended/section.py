@@ -8,7 +8,7 @@ from searchfit.analyses.extended.results import by_task, family, load, place
 from searchfit.analyses.results import Results
 from searchfit.documents import prose
 from searchfit.documents.parts import Figure, Section, Value, ref
-from searchfit.inference.planning import MARGIN
+from searchfit.stats.limits import MARGIN
 
 _HEURISTICS = {
     "max_d": "attends only to the item with the most evidence",

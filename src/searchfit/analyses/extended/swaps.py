@@ -9,10 +9,9 @@ from searchfit.analyses.results import Results
 from searchfit.documents import prose
 from searchfit.documents.parts import Figure, Section, Table
 from searchfit.figures import names
-from searchfit.inference.planning import MARGIN
-from searchfit.inference.positions import BLIND, FEWEST_SET_SIZES, SWAPPING
 from searchfit.stats.bootstrap import sums_with_intervals
 from searchfit.stats.keys import DATASET
+from searchfit.stats.limits import BLIND, FEWEST_SET_SIZES, MARGIN, SWAPPING
 
 _COLLAPSE = "Precision at the largest set size falls below the trend of the smaller ones"
 _ANSWERS = {

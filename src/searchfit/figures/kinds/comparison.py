@@ -9,6 +9,7 @@ from searchfit.figures import names
 from searchfit.figures.page import Block, Page, Tables, facets, in_rows, select
 from searchfit.figures.plan import Entry, LeftOut, Planned, parts
 from searchfit.figures.selection import Selection, each_experiment
+from searchfit.words import listed
 
 _MOST_RIVALS = 3
 
@@ -48,5 +49,5 @@ def entry(
         "favour the latter.",
         shown.sums(),
     ]
-    title, kind = f"Comparison of {first} with {names.listed(others)}", "model_comparison"
+    title, kind = f"Comparison of {first} with {listed(others)}", "model_comparison"
     return shown.entry(kind, title, caption, (table,), page, words=rivals)

@@ -11,6 +11,7 @@ from searchfit.figures.page import Block, Page, Tables, facets, in_rows, select
 from searchfit.figures.plan import Entry, LeftOut, Planned
 from searchfit.figures.selection import Selection, each_experiment, each_task, lettered
 from searchfit.stats.limits import ALIKE, CATEGORIES, SMALLEST_VARIED_SET
+from searchfit.words import listed
 
 TABLES: tuple[str, ...] = ("curves", "model_curves")
 _TITLES = {
@@ -210,7 +211,7 @@ def binning(shown: Selection, binned_by: Sequence[str], accuracy: bool = True) -
         yield "T–D mean and variance are drawn for three or more items to choose from."
     drawn = names.drawn_set_sizes(shown.set_sizes)
     if len(drawn) < sum(size > 1 for size in shown.set_sizes):
-        yield f"To keep the curves apart, only set sizes {names.listed(drawn)} have one."
+        yield f"To keep the curves apart, only set sizes {listed(drawn)} have one."
 
 
 def _looks(shown: Selection) -> dict:

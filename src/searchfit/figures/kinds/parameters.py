@@ -11,6 +11,7 @@ from searchfit.figures.page import Block, Page, Tables, facets, select
 from searchfit.figures.plan import Entry, parts
 from searchfit.figures.selection import Selection, each_experiment
 from searchfit.observer.model import Model
+from searchfit.words import listed
 
 MARKS = (
     "A cross marks an estimate on a bound of the search. A hollow point, if any, marks one that "
@@ -94,7 +95,7 @@ def entry(
         caption.append(f"The points are one subject’s estimates. {MARKS}")
     fixed = shown.design.settings.get("fitting", {}).get("fixed", ())
     if fixed := [name for name in fixed if Model.parse(model).takes(name)]:
-        caption.append(f"The study fixes {names.listed(fixed)}, which the fit does not estimate.")
+        caption.append(f"The study fixes {listed(fixed)}, which the fit does not estimate.")
     if shown.design.formulas:
         caption.append(AT_REFERENCE)
     title = f"Estimates of {what} in {shown.model(model)}"

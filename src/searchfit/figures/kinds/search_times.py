@@ -11,6 +11,7 @@ from searchfit.figures.page import Block, Page, Tables, facets, select
 from searchfit.figures.plan import Entry, Planned, parts
 from searchfit.figures.selection import Selection, lettered
 from searchfit.stats.limits import QUANTILES
+from searchfit.words import listed
 
 TABLES = ("time_cells", "slopes")
 FUNCTIONS = "Mean correct times with their least-squares lines, slopes in ms per item, and errors."
@@ -172,7 +173,7 @@ def _distributions(shown: Selection) -> Entry:
     caption = [
         "Left: the density of correct times, averaged over subjects, up to the slowest 0.5%.",
         f"At most {names.MOST_CURVES} set sizes are drawn." if sizes != shown.set_sizes else "",
-        f"Right: their quantiles at {names.listed(QUANTILES)}%, averaged over subjects. The heavy "
+        f"Right: their quantiles at {listed(QUANTILES)}%, averaged over subjects. The heavy "
         "line is the median.",
         "Each condition has its own scale of time." if len(shown.conditions) > 1 else "",
     ]

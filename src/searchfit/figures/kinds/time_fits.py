@@ -10,6 +10,7 @@ from searchfit.figures.page import Block, Page, Tables, facets, select
 from searchfit.figures.plan import Entry
 from searchfit.figures.selection import Selection, each_task, lettered
 from searchfit.stats.limits import TIME_QUANTILES
+from searchfit.words import listed
 
 
 def figures(design: Design) -> Iterator[Entry]:
@@ -46,7 +47,7 @@ def quantiles(shown: Selection, models: list[str]) -> Entry:
         ]
         return Page(rows, [DATA, *looks.values()], panel_height=48, least_span=2)
 
-    shares = names.listed([f"{100 * share:g}" for share in TIME_QUANTILES])
+    shares = listed([f"{100 * share:g}" for share in TIME_QUANTILES])
     caption = [
         f"Above, the {shares}% quantiles of the times of correct answers; below, the error rate.",
         "Points are the data, untrimmed, and lines the models’ predictions for the same trials.",

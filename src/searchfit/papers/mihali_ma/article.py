@@ -23,6 +23,7 @@ APPENDIX_TABLES = [
     "interactions",
     "main-effects",
     "comparisons",
+    "precision",
     "estimates",
     "anovas",
     "printed-anovas",

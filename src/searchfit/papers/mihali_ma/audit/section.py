@@ -24,6 +24,11 @@ WORDS = {
     "td_mean": "T–D mean",
     "distractor_variance": "variance",
     "von_mises": "von Mises",
+    "J4": "𝐽̄₄",
+    "J6": "𝐽̄₆",
+    "experiment ": "Experiment ",
+    "Binomial p": "Binomial 𝑝",
+    "'": "’",
     " vs ": " and ",
     "tau": "τ",
     "N = ": prose.equals("𝑁", ""),
@@ -229,10 +234,10 @@ def _fits(results: Results) -> Iterator[Table]:
     yield Table(
         "audit-findings",
         "Further measurements of the published fits and figures",
-        "J6 is mean precision at set size 6, and J4 that at set size 4.",
+        "𝐽̄₆ is mean precision at set size 6, and 𝐽̄₄ that at set size 4.",
         ["Quantity", "Value"],
         [
-            (row["description"], _plain(row["value"]))
+            (in_words(row["description"]), _plain(row["value"]))
             for row in records(results.table("audit_findings"))
         ],
         stubs=1,

@@ -19,7 +19,8 @@ from searchfit.stats.keys import FIT
 def fit_audit(tables: Tables) -> Page:
     audit = tables["fit_audit"].merge(estimates(tables["fits"], "J6")[[*FIT, "mark"]], on=FIT)
     looks = category_looks({model: model for model in audit["model"].unique()})
-    by_task = partial(facets, table=audit, column="task", titles=names.TASKS, looks=looks)
+    tasks = {task: title for task, title in names.TASKS.items() if task in set(audit["task"])}
+    by_task = partial(facets, table=audit, column="task", titles=tasks, looks=looks)
     gains = by_task(_differences, name="gain", label="LL, ours − published")
     flattery = by_task(_differences, name="flattery", label="LL, stored − rescored")
     precision = by_task(_precision, everyone=pd.concat([audit["published_J6"], audit["our_J6"]]))

@@ -8,9 +8,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import Circle, FancyBboxPatch, Rectangle
 
+from searchfit.figures.gabor import PATCH_DVA, RING_DVA, gabor
 from searchfit.figures.page import Diagram
 from searchfit.figures.style import GREY, INK, LETTER, TITLE_PT
-from searchfit.papers.mihali_ma.stimuli import PATCH_DVA, RING_DVA, gabor
 
 Point = tuple[float, float]
 

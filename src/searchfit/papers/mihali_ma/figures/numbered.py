@@ -29,7 +29,8 @@ _OWN = {
         "The generative models",
         "(A) Localization. (B) Detection. An arrow leads to a variable from one on which it "
         "depends, and the frame repeats for each of the N items. The observer has the shaded "
-        "variables and infers the one at the top.",
+        "variables and infers the one at the top. The text takes all orientations relative to the "
+        "target’s.",
         (),
     ),
     "decision_regions": (
