@@ -132,7 +132,7 @@ def test_any_section_of_the_methods_can_be_left_out_without_breaking_another():
 
 def test_the_written_methods_hold_no_typed_result_and_cite_every_reference():
     text = " ".join(path.read_text("utf-8") for path in LATEX.glob("*.tex"))
-    cited = {key for keys in re.findall(r"\\cite[pt]\{(.+?)\}", text) for key in keys.split(",")}
+    cited = set(",".join(re.findall(r"\\(?:nocite|cite[pt])\{(.+?)\}", text)).split(","))
     listed = re.findall(r"^@\w+\{(.+),", (LATEX / "references.bib").read_text("utf-8"), re.M)
     assert sorted(listed) == sorted(cited)
     assert not re.findall(r"\d[.,]\d|\d+ (?:of|subjects|trials|fits)\b", text)
