@@ -4,6 +4,7 @@ A feature that does not wrap round is laid along half of that circle, and is nev
 """
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ LINE_DEG = 90.0
 """The length that the range of a linear feature is given. It is π in doubled radians."""
 # Values may have been rounded differently, down to one decimal.
 MATCH_DEG = 0.051
+_SLOT = re.compile(r"stim_\d+_deg")
 
 
 class Line(NamedTuple):
@@ -76,9 +78,10 @@ def concentrations(trials: pd.DataFrame, name: str) -> Floats:
     return numbers(trials, name, 0.0) * (line.kappa_factor if line else 1.0)
 
 
-def slot_columns(trials: pd.DataFrame) -> list[str]:
-    """The names `stim_1_deg` ... `stim_K_deg`, in slot order."""
-    count = sum(bool(re.fullmatch(r"stim_\d+_deg", str(name))) for name in trials.columns.tolist())
+def slot_columns(trials: Iterable[object]) -> list[str]:
+    """The names `stim_1_deg` ... `stim_K_deg` in slot order, for a table or its columns' names."""
+    names = trials.columns.tolist() if isinstance(trials, pd.DataFrame) else trials
+    count = len(list(filter(_SLOT.fullmatch, map(str, names))))
     return [f"stim_{slot}_deg" for slot in range(1, count + 1)]
 
 

@@ -68,6 +68,9 @@ def test_a_formula_that_tells_conditions_apart_pools_them(tmp_path, trials, colu
         ({"formulas": "tau ~ age", "fitting": {"fixed": {"tau": 5}}}, "tau is fixed for all"),
         ({"formulas": "J ~ cue", "fitting": {"fixed": {"J:cue": 0}}}, "no effect 'J:cue'"),
         ({"posterior": {"priors": {"lapse": [0.01, 0.1]}}}, "none of the models has"),
+        ({"posterior": {"priors": {"J": [0, 10]}}}, "Under `posterior`.*both above 0"),
+        ({"posterior": {"priors": {"J:cue": [-1, 1]}}}, "Under `posterior`.*prior for J:cue"),
+        ({"posterior": {"formulas": "J ~ kue"}}, "Under `posterior`.*kue.*cue"),
     ],
 )
 def test_a_bad_formula_is_refused_before_any_fit(tmp_path, trials, settings, cause):

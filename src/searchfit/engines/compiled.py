@@ -17,11 +17,16 @@ from typing import Any
 import numba
 from filelock import FileLock
 from numba.core import event
+from numba.extending import register_jitable
 from platformdirs import user_cache_path
 
 from searchfit.files import write_text
 
 _ROOM_BYTES = 2**20
+
+
+part = register_jitable(fastmath=True, error_model="numpy")
+"""For what only compiled code calls. It compiles sooner, and Python runs it as it is written."""
 
 
 def compiled(fastmath: bool = False, inline: bool = False) -> Callable[[Callable], Any]:

@@ -75,9 +75,32 @@ class Likelihood:
         formulas: Formulas = (),
         engine: EngineMaker = engine_for,
     ) -> None:
-        self.trials = with_named_columns(check_trials(trials), formulas)
+        self._set_up(check_trials(trials), model, probability_floor, formulas, engine)
+
+    @classmethod
+    def of_checked(
+        cls,
+        trials: pd.DataFrame,
+        model: str | Model,
+        probability_floor: float = PROBABILITY_FLOOR,
+        formulas: Formulas = (),
+    ) -> "Likelihood":
+        """For a checked table that nothing will change. Models of the same one share much work."""
+        likelihood = cls.__new__(cls)
+        likelihood._set_up(trials, model, probability_floor, formulas, engine_for)
+        return likelihood
+
+    def _set_up(
+        self,
+        trials: pd.DataFrame,
+        model: str | Model,
+        floor: float,
+        formulas: Formulas,
+        engine: EngineMaker,
+    ) -> None:
+        self.trials = with_named_columns(trials, formulas)
         self.model = Model.parse(model)
-        self.probability_floor = checked_floor(probability_floor)
+        self.probability_floor = checked_floor(floor)
         self.effects = code_effects(formulas, self.trials, self.model)
         self._engine = self._prepared(engine)
         self.groups = self._engine.groups

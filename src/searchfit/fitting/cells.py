@@ -17,7 +17,6 @@ from searchfit.observer.parameters import Parameter
 _MOST_CELLS = 12
 # In search coordinates.
 _HOPS = (0.004, 0.01, 0.02, 0.04, 0.07, 0.12, 0.2, 0.35)
-_GAIN = 0.02
 
 
 def searched(surface: Surface, known: Iterable[Point], thorough: bool) -> Search:
@@ -41,7 +40,9 @@ def searched(surface: Surface, known: Iterable[Point], thorough: bool) -> Search
             known.append(by_cell.to_whole(first.best))
     search.run(known, thorough and not search.starts)
     for parameter, terms in stepped:
-        _hop(search, [parameter.name, *terms.columns])
+        # Steps that the search does not know of make the surface jagged, so look across them.
+        names = [parameter.name, *terms.columns]
+        search.hop([index for index, name in enumerate(surface.names) if name in names], _HOPS)
     return search
 
 
@@ -90,20 +91,3 @@ class _ByCell(Surface):
 
     def named(self, point: Point) -> dict[str, float]:
         return self._whole.named(self.to_whole(point))
-
-
-def _hop(search: Search, names: list[str]) -> None:
-    """Steps that the search does not know of make the surface jagged, so look across them."""
-    surface = search.surface
-    places = [index for index, name in enumerate(surface.names) if name in names]
-    while places:
-        points = []
-        for index in places:
-            axis = whole_axis(surface.parameters[index])
-            here = axis.coordinate(search.best[index])
-            for hop in _HOPS:
-                points += [moved(search.best, index, axis.value(here + s * hop)) for s in (-1, 1)]
-        highest = max(points, key=surface)
-        if surface(highest) < search.height + _GAIN:
-            break
-        search.climb_from(highest)

@@ -1,86 +1,143 @@
-"""A local search, by a bounded quasi-Newton method on finite differences."""
+"""A local search, by steps to the peak of a quadratic within a region where that is trusted.
+
+The trials' own slopes give most of the curvature (Berndt, Hall, Hall & Hausman, 1974), which
+carries a climb along a ridge from afar. Successive gradients supply the rest near the peak.
+"""
 
 from collections.abc import Iterable
-from contextlib import suppress
 
 import numpy as np
-from scipy.optimize import minimize
 
-from searchfit.fitting.scoring import scored_climb
-from searchfit.fitting.surface import Point, Surface, moved
+from searchfit.fitting.surface import Axis, Point, Surface, coordinates, point_at
 from searchfit.geometry import Floats
 
-# Far above the likelihood's single-precision rounding, and far below any standard error.
-_DIFFERENCE = 2e-3
-# SLSQP starts from unit curvature, which suits the log-likelihood of about this many trials.
-_TRIALS_PER_UNIT = 40
-# In every coordinate, and in log-likelihood.
-_NEAR = 0.2
+# In search coordinates. The first is far above the rounding of single precision, and far below any
+# standard error. Likelihoods of times are smooth to double precision, and have narrow ridges.
+_DIFFERENCE, _TIMES_DIFFERENCE = 2e-3, 2e-6
+_FIRST_REACH, _LONGEST_REACH, _LEAST_REACH = 1.5, 4.0, 1e-4
+_MOST_STEPS = 150
+# It keeps a parameter without effect in place.
+_LEAST_CURVATURE = 1e-4
+# In log-likelihood: after a smaller gain the peak is near, and a known one is this close.
+_NEARLY_THERE, _SAME_HILL = 2.0, 1.0
+_NEAR = 1.5
+# A climb gives up once a known peak lies higher by this many times what it can still expect.
+_HOPELESS = 4
+# Intervals take in the hills that are up to this much lower, so those are climbed roughly.
+_WITHIN_INTERVALS, _ROUGHLY = 2.0, 0.05
 
 
-class _Arrived(Exception):
-    """Ends a climb early."""
+def climb(surface: Surface, start: Point, tolerance: float, peaks: Iterable[Point] = ()) -> Point:
+    """The peak above `start`, to about `tolerance` in the log-likelihood.
 
-
-def climb(
-    surface: Surface,
-    start: Point,
-    tolerance: float,
-    central: bool = False,
-    peaks: Iterable[Point] = (),
-) -> Point:
-    """The best point met on the way up from `start`, until steps gain less than `tolerance`.
-
-    A climb that comes close under one of the `peaks` already found ends there.
+    Given the `peaks` already found, it ends on one that it is heading for, and where it is once it
+    cannot hope to pass the highest.
     """
     if not start:
         return start
-    if surface.likelihood.model.has_times:
-        return scored_climb(surface, start, tolerance, peaks)
     axes = surface.axes_around(start)
-    scale = max(1.0, surface.n_trials / _TRIALS_PER_UNIT)
-    limits = [axis.limits for axis in axes]
-    best = tuple(axis.nearest(value) for axis, value in zip(axes, start, strict=True))
-    height = surface(best)
-
-    def coordinates(point: Point) -> Floats:
-        return np.array([axis.coordinate(value) for axis, value in zip(axes, point, strict=True)])
-
-    known = {peak: coordinates(peak) for peak in peaks if surface.axes_around(peak) == axes}
-
-    def point_at(x: Floats) -> Point:
-        return tuple(axis.value(each) for axis, each in zip(axes, x.tolist(), strict=True))
-
-    def loss(x: Floats) -> float:
-        nonlocal best, height
-        point = point_at(x)
-        value = surface(point)
-        if value > height:
-            best, height = point, value
-        return -value / scale
-
-    def gradient(x: Floats) -> Floats:
-        nonlocal best
-        point = point_at(x)
-        here = surface(point)
+    low, high = np.transpose([axis.limits for axis in axes])
+    heights = {peak: surface(peak) for peak in peaks}
+    highest = max(heights.values(), default=-np.inf)
+    known = {peak: coordinates(axes, peak) for peak in heights if surface.axes_around(peak) == axes}
+    point = tuple(axis.nearest(value) for axis, value in zip(axes, start, strict=True))
+    x, height = coordinates(axes, point), surface(point)
+    gradient, own = _slopes(surface, axes, point)
+    rest, reach, gain = np.zeros_like(own), _FIRST_REACH, np.inf
+    for _ in range(_MOST_STEPS):
+        curvature = _positive(own + rest) if rest.any() else own + _LEAST_CURVATURE * np.eye(len(x))
+        room = np.maximum(low - x, -reach), np.minimum(high - x, reach)
+        step = best_step(gradient, curvature, room)
+        promised = gradient @ step - step @ curvature @ step / 2
+        if promised < tolerance / 10 or reach < _LEAST_REACH:
+            break
         for peak, place in known.items():
-            if np.abs(x - place).max() < _NEAR and height <= surface(peak) < here + _NEAR:
-                best = peak
-                raise _Arrived
-        slopes = np.empty(len(x))
-        for index, (axis, (low, high)) in enumerate(zip(axes, limits, strict=True)):
-            up = min(x[index] + _DIFFERENCE, high)
-            down = max(x[index] - _DIFFERENCE, low) if central or up == high else x[index]
-            upper, lower = (
-                here if end == x[index] else surface(moved(point, index, axis.value(end)))
-                for end in (up, down)
-            )
-            slopes[index] = (upper - lower) / (up - down)
-        return -slopes / scale
+            gap = x + step - place
+            is_near = np.abs(gap).max() < _NEAR and gap @ curvature @ gap / 2 < _SAME_HILL
+            if is_near and height <= heights[peak] > height + promised - _SAME_HILL:
+                return peak
+        ahead = point_at(axes, x + step)
+        last, gain, length = gain, surface(ahead) - height, np.abs(step).max()
+        if gain < promised / 4:
+            reach = length / (2 if gain > 0 else 3)
+        elif gain > promised / 2 and length > 0.99 * reach:
+            reach = min(2 * reach, _LONGEST_REACH)
+        if gain <= 0:
+            if promised < tolerance:
+                break
+            gain = last
+            continue
+        point, x, height = ahead, np.clip(x + step, low, high), height + gain
+        rise = max(gain, promised)
+        wanted = highest if rise < _ROUGHLY else highest - _WITHIN_INTERVALS
+        if rise < tolerance or height + _HOPELESS * rise < wanted:
+            break
+        before, (gradient, now) = gradient, _slopes(surface, axes, point)
+        if gain > _NEARLY_THERE:
+            rest = np.zeros_like(own)
+        else:
+            rest = _updated(rest, step, before - gradient, (own + now) / 2)
+        own = now
+    return point
 
-    options = {"ftol": tolerance / scale, "maxiter": 150}
-    with suppress(_Arrived):
-        minimize(
-            loss, coordinates(start), jac=gradient, method="SLSQP", bounds=limits, options=options
-        )
-    return best
+
+def flattest_heading(surface: Surface, point: Point) -> Floats:
+    """The direction in which the trials tell the least, leaving out parameters without effect."""
+    curvature = _slopes(surface, surface.axes_around(point), point)[1]
+    idle = np.diag(curvature) < 1
+    heading = np.linalg.eigh(curvature + np.diag(idle * np.trace(curvature)))[1][:, 0]
+    return heading / heading[np.abs(heading).argmax()]
+
+
+def _slopes(surface: Surface, axes: list[Axis], point: Point) -> tuple[Floats, Floats]:
+    difference = _TIMES_DIFFERENCE if surface.likelihood.model.has_times else _DIFFERENCE
+    beside, steps = [], []
+    for axis, value in zip(axes, point, strict=True):
+        x, (low, high) = axis.coordinate(value), axis.limits
+        has_room = high - x >= min(difference, x - low)
+        steps.append(min(difference, high - x) if has_room else max(-difference, low - x))
+        beside.append(axis.value(x + steps[-1]))
+    return surface.slopes(point, tuple(beside), np.array(steps))
+
+
+def _updated(rest: Floats, step: Floats, fall: Floats, own: Floats) -> Floats:
+    """The update of Dennis, Gay & Welsch (1981), for what the trials' `own` curvature lacks."""
+    bend, lacking = step @ fall, fall - own @ step
+    if bend <= 0:
+        return np.zeros_like(rest)
+    if expected := abs(step @ rest @ step):
+        rest = rest * min(1, abs(step @ lacking) / expected)
+    error = lacking - rest @ step
+    cross = np.outer(error, fall) / bend
+    return rest + cross + cross.T - (error @ step) * np.outer(fall, fall) / bend**2
+
+
+def _positive(curvature: Floats) -> Floats:
+    values, vectors = np.linalg.eigh(curvature)
+    return vectors * np.maximum(values, _LEAST_CURVATURE) @ vectors.T
+
+
+def best_step(gradient: Floats, curvature: Floats, room: tuple[Floats, Floats]) -> Floats:
+    """The peak of a quadratic within a box round 0, by the method of active sets."""
+    low, high = room
+    step, slope = np.zeros(len(gradient)), gradient
+    free = np.where(slope > 0, high > 0, low < 0)
+    for _ in range(4 * len(step)):
+        heading = np.zeros(len(step))
+        heading[free] = np.linalg.solve(curvature[free][:, free], slope[free])
+        ends = np.where(heading > 0, high, low)
+        blocked = np.flatnonzero(np.abs(heading) > np.abs(ends - step))
+        if len(blocked):
+            shares = (ends - step)[blocked] / heading[blocked]
+            first = blocked[shares.argmin()]
+            step += shares.min() * heading
+            step[first], free[first] = ends[first], False
+        else:
+            step += heading
+        slope = gradient - curvature @ step
+        if not len(blocked):
+            pulled = ~free & np.where(slope > 0, step < high, step > low) & (np.abs(slope) > 1e-9)
+            if not pulled.any():
+                break
+            free |= pulled
+    return step

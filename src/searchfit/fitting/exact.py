@@ -90,12 +90,12 @@ def fit_in_order(trials: pd.DataFrame, options: Options, nested: Iterable[Fit] =
 
 
 def refit(trials: pd.DataFrame, options: Options, nested: Iterable[Fit] = ()) -> list[Fit]:
-    """As `fit_in_order`, for parts and simulations of trials that have passed the gate."""
+    """As `fit_in_order`, for parts and simulations of checked trials that have passed the gate."""
     done = {each.model: each for each in nested}
     for name in TopologicalSorter({n: contained(n, options) for n in options}).static_order():
         own = {key: value for key, value in options[name].items() if key != "as_meant"}
         floor = own.pop("probability_floor", PROBABILITY_FLOOR)
-        likelihood = Likelihood(trials, name, floor, formulas=own.pop("formulas", ()))
+        likelihood = Likelihood.of_checked(trials, name, floor, own.pop("formulas", ()))
         done[name] = _fit_checked(likelihood, done.values(), **own)
     return [done[name] for name in options]
 
@@ -142,7 +142,7 @@ def _fit(
     def simpler_fits(is_needed: Callable[[Likelihood], bool]) -> list[Fit]:
         for key, formulas in simpler.items():
             if key not in finished:
-                other = Likelihood(likelihood.trials, key[0], floor, formulas=formulas)
+                other = Likelihood.of_checked(likelihood.trials, key[0], floor, formulas)
                 if is_needed(other):
                     finished[key] = _fit(other, bounds, fixed, seed, finished, thorough)
         return [finished[key] for key in simpler if key in finished]

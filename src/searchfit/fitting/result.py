@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, fields
+from functools import cache
 from html import escape
 from importlib.metadata import version
 from pathlib import Path
@@ -30,8 +31,11 @@ _CONVENTION = "Precision is J = κ I1(κ)/I0(κ), with orientations doubled onto
 _OF_TIMES = "The likelihood is a density of answers and times in seconds, not of answers alone."
 
 
+_version = cache(version)
+
+
 def _versions() -> dict[str, str]:
-    return {name: version(name) for name in ("searchfit", "numpy", "scipy", "numba", "pybads")}
+    return {name: _version(name) for name in ("searchfit", "numpy", "scipy", "numba", "pybads")}
 
 
 @dataclass(frozen=True)

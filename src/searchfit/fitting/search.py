@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from searchfit.fitting.climb import climb
+from searchfit.fitting.climb import climb, flattest_heading
 from searchfit.fitting.result import Start
-from searchfit.fitting.surface import Point, Surface, moved, whole_axis
+from searchfit.fitting.surface import Point, Surface, coordinates, moved, point_at, whole_axis
 
 # In log-likelihood units: when a climb stops, and when the last one does.
 _TOLERANCE = 5e-4
@@ -18,6 +18,10 @@ _LEVEL, _FAR = 0.1, 1.5
 _HOPELESS = 4.0
 # A start that is this share of the log-likelihood below the best is not worth a climb.
 _PLAINLY_WORSE = 0.05
+# In search coordinates: how far to look past the small peaks of a jagged surface. The first only
+# leaves a bound such as β = 0, beyond which the likelihood is worked out in another way.
+_HOPS = (1e-9, 0.02, 0.05, 0.12, 0.25)
+_LONG_HOPS = (0.35, 0.55, 0.85, 1.2, 1.6, 2.1)
 
 
 class Search:
@@ -33,6 +37,11 @@ class Search:
         self.height = surface(self.best)
         self._peaks: dict[Point, Point] = {}
         self._local = [i for i, each in enumerate(surface.parameters) if each.set_size is not None]
+        # Without variable precision, evidence has sharp caps and the floor takes single trials.
+        self._is_jagged = not (
+            surface.likelihood.model.has_times
+            or any(each.raises_steps for each in surface.likelihood.parameters)
+        )
         self._shared = [i for i in range(len(self.best)) if i not in self._local]
 
     def run(self, known: Iterable[Point], thorough: bool = True) -> None:
@@ -63,6 +72,10 @@ class Search:
                 self._try_other_peaks(index)
         if thorough:
             self._follow_ridge()
+            self.hop(self._local, _LONG_HOPS)
+        if thorough and self._is_jagged:
+            self._hop_along_ridge()
+            self.hop(range(len(self.best)), _HOPS)
         self._climb(self.best, final=True)
 
     def climb_from(self, start: Point) -> None:
@@ -72,12 +85,33 @@ class Search:
         """A rough climb, which ends early near a peak that is known."""
         self._climb(start)
 
+    def hop(self, indices: Iterable[int], hops: Sequence[float]) -> None:
+        """Look to both sides along these parameters, and climb on for as long as that gains."""
+        axes = {index: whole_axis(self.surface.parameters[index]) for index in indices}
+        while axes:
+            point = self.best
+            for index, axis in axes.items():
+                here = axis.coordinate(point[index])
+                values = [axis.value(here + sign * hop) for hop in hops for sign in (-1, 1)]
+                point = max([point, *(moved(point, index, v) for v in values)], key=self.surface)
+            if self.surface(point) < self.height + _GAIN / 4:
+                break
+            self._climb(point, final=True)
+
+    def _hop_along_ridge(self) -> None:
+        origin, axes = self.best, self.surface.axes_around(self.best)
+        x, heading = coordinates(axes, origin), flattest_heading(self.surface, origin)
+        for sign in (-1, 1):
+            line = [point_at(axes, x + sign * hop * heading) for hop in _LONG_HOPS[1:4]]
+            if self.surface(highest := max(line, key=self.surface)) > self.height - _HOPELESS:
+                self._climb(highest)
+
     def _climb(self, start: Point, final: bool = False) -> Point:
         if start in self._peaks and not final:
             return self._peaks[start]
         surface, before = self.surface, self.surface.evaluations
         if final:
-            peak = climb(surface, start, _FINAL_TOLERANCE, central=True)
+            peak = climb(surface, start, _FINAL_TOLERANCE)
         else:
             peak = climb(surface, start, _TOLERANCE, peaks=dict.fromkeys(self._peaks.values()))
         self._peaks[start], height = peak, surface(peak)
@@ -102,8 +136,24 @@ class Search:
     def _with_best_locals(self, point: Point) -> Point:
         """Given the shared parameters, each set size is a small problem of its own."""
         for index in self._local:
-            point = max([point, *self._variants(point, index)], key=self.surface)
+            line = self._line(point, index)
+            # Once a peak is known, the nearest one along a smooth line is the only one.
+            if self._is_jagged or not self.starts:
+                point = max([point, *line], key=self.surface)
+                continue
+            at = line.index(point)
+            for onward in (1, -1):
+                while 0 <= at + onward < len(line):
+                    if self.surface(line[at + onward]) <= self.surface(line[at]):
+                        break
+                    at += onward
+                if line[at] != point:
+                    break
+            point = line[at]
         return point
+
+    def _line(self, point: Point, index: int) -> list[Point]:
+        return sorted({point, *self._variants(point, index)})
 
     def _walk_across_steps(self, index: int, others: Sequence[int]) -> None:
         """Climb in the stretches on both sides of the best, one after the other."""
@@ -147,7 +197,7 @@ class Search:
 
     def _try_other_peaks(self, index: int) -> None:
         """Climb from any second peak along one parameter."""
-        line = sorted({self.best, *self._variants(self.best, index)})
+        line = self._line(self.best, index)
         heights = [-math.inf, *map(self.surface, line), -math.inf]
         origin = self.best
         for point, before, height, after in zip(line, heights, heights[1:], heights[2:]):  # noqa: B905

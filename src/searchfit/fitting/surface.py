@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress, pairwise
 
 import numpy as np
@@ -50,7 +51,7 @@ class Axis:
         margin = min((self.high - self.low) / 3, margin)
         return min(max(value, self.low + margin), self.high - margin)
 
-    @property
+    @cached_property
     def limits(self) -> tuple[float, float]:
         return self.coordinate(self.low), self.coordinate(self.high)
 
@@ -101,6 +102,7 @@ class Surface:
             for group in likelihood.groups
         ]
         self._terms: dict[Point, float] = {}
+        self._latest: list[tuple[Point, Floats]] = [((), np.empty(0))] * len(likelihood.groups)
 
     @classmethod
     def of(
@@ -112,21 +114,37 @@ class Surface:
 
     def __call__(self, point: Point) -> float:
         self.evaluations += 1
-        total = 0.0
+        total, params = 0.0, None
         for group, affects in enumerate(self._affects):
             key = (group, *compress(point, affects))
             if key not in self._terms:
-                self._terms[key] = self.likelihood.group_term(group, self.named(point))
+                params = params or self.named(point)
+                chances = self.likelihood.group_chances(group, params)
+                self._terms[key], self._latest[group] = float(np.log(chances).sum()), (key, chances)
             total += self._terms[key]
         return total
 
-    def by_trial(self, point: Point) -> Floats:
-        """Each trial's term, in the order of the groups. Their sums are remembered too."""
-        logs = np.log(self.likelihood.probabilities(self.named(point)))
-        terms = [logs[group.rows] for group in self.likelihood.groups]
+    def slopes(self, point: Point, beside: Point, steps: Floats) -> tuple[Floats, Floats]:
+        """The gradient, and the curvature that the trials' own slopes give.
+
+        Each parameter moves in turn to its value in `beside`, so many `steps` along its axis.
+        Differences of the probabilities err far less than those of their logarithms would.
+        """
+        self.evaluations += len(point)
+        moves = [self.named(moved(point, index, value)) for index, value in enumerate(beside)]
+        gradient, curvature = np.zeros(len(point)), np.zeros((len(point), len(point)))
+        chances = self.likelihood.group_chances
         for group, affects in enumerate(self._affects):
-            self._terms[group, *compress(point, affects)] = float(terms[group].sum())
-        return np.concatenate(terms)
+            key, here = self._latest[group]
+            if key != (group, *compress(point, affects)):
+                here = chances(group, self.named(point))
+            scores = np.zeros((len(point), len(here)))
+            for index in compress(range(len(point)), affects):
+                scores[index] = chances(group, moves[index]) - here
+            scores /= here
+            gradient += scores.sum(axis=1)
+            curvature += scores @ scores.T
+        return gradient / steps, curvature / np.outer(steps, steps)
 
     def trials_affected(self, index: int) -> int:
         """How many trials a parameter bears on."""
@@ -155,3 +173,11 @@ class Surface:
 
 def moved(point: Point, index: int, value: float) -> Point:
     return (*point[:index], value, *point[index + 1 :])
+
+
+def coordinates(axes: Sequence[Axis], point: Point) -> Floats:
+    return np.array([axis.coordinate(value) for axis, value in zip(axes, point, strict=True)])
+
+
+def point_at(axes: Sequence[Axis], x: Floats) -> Point:
+    return tuple([axis.value(each) for axis, each in zip(axes, x.tolist(), strict=True)])

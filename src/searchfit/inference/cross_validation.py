@@ -88,10 +88,10 @@ def held_out_fits(
     categories = {factor.column for effects in coded.values() for factor in effects.levels}
     fold = assign_folds(trials, folds, seed, sorted(categories))
     for number in np.unique(fold[fold >= 0]):
+        left_out = trials[fold == number]
         for trained in refit(trials[fold != number], by_model):
             model, floor = trained.model, trained.probability_floor
-            held_out = Likelihood(trials[fold == number], model, floor, formulas=coded[model])
-            yield trained, held_out
+            yield trained, Likelihood.of_checked(left_out, model, floor, coded[model])
 
 
 def assign_folds(

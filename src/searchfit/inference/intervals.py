@@ -17,7 +17,8 @@ from searchfit.errors import InputError
 from searchfit.fitting.climb import climb
 from searchfit.fitting.result import Fit
 from searchfit.fitting.rough import profile_ends
-from searchfit.fitting.surface import Point, Surface, moved
+from searchfit.fitting.surface import Point, Surface, coordinates, moved, point_at
+from searchfit.geometry import Floats
 from searchfit.inference.fitted import labels, surface_of
 from searchfit.observer.effects import on_link_scale
 from searchfit.observer.parameters import Parameter
@@ -93,14 +94,17 @@ class _Tilted(Surface):
     def __call__(self, point: Point) -> float:
         return super().__call__(point) + self._tilt * self._reach(point)
 
+    def slopes(self, point: Point, beside: Point, steps: Floats) -> tuple[Floats, Floats]:
+        gradient, curvature = super().slopes(point, beside, steps)
+        reached = np.array([self._reach(moved(point, *each)) for each in enumerate(beside)])
+        return gradient + self._tilt * (reached - self._reach(point)) / steps, curvature
+
 
 class _Region:
     def __init__(self, surface: Surface, best: Point, drop: float) -> None:
         self.surface = surface
         self.floor = surface(best) - drop
         self.best = best
-        # One-sided differences lose their way along a narrow ridge.
-        self._narrow = any(self._width(best, index) < _NARROW for index in range(len(best)))
 
     def extremes(self, peaks: Iterable[Point]) -> list[Point]:
         """The region's farthest points in both directions of every parameter."""
@@ -120,7 +124,8 @@ class _Region:
         seeds = dict.fromkeys([*hills[1:], *map(self._off_the_steps, hills), *rims])
         seeds.pop(self.best, None)
         for place, (index, sign) in enumerate(ends):
-            beyond = max(reached, key=lambda point: sign * point[index])
+            others = reached[:place] + reached[place + 1 :]
+            beyond = max(others, key=lambda point: sign * point[index])
             inward = self._off_the_steps(reached[place], reach=math.inf)
             for seed in [*seeds, beyond, inward]:
                 reached[place] = self._extended(reached[place], seed, index, sign)
@@ -140,7 +145,7 @@ class _Region:
         drop = self.surface(self.best) - self.floor
         tilt = 2 * drop / max(reach(farthest) - reach(self.best), _NARROW)
         for _ in range(_MOST_STEPS // 2):
-            peak = climb(_Tilted(self.surface, reach, tilt), farthest, _TOLERANCE, central=True)
+            peak = climb(_Tilted(self.surface, reach, tilt), farthest, _TOLERANCE)
             loss = self.surface(self.best) - self.surface(peak)
             share = math.sqrt(drop / max(loss, drop / 4))
             for point in (peak, self._along(self.best, peak, share)):
@@ -218,15 +223,14 @@ class _Region:
             whole.fixed | {whole.names[index]: point[index]},
             whole.centring,
         )
-        peak = climb(others, point[:index] + point[index + 1 :], _TOLERANCE, self._narrow)
+        peak = climb(others, point[:index] + point[index + 1 :], _TOLERANCE)
         return (*peak[:index], point[index], *peak[index:])
 
     def _along(self, first: Point, second: Point, share: float) -> Point:
         """This share of the way from one point to another of the same stretch, or beyond."""
-        return tuple(
-            axis.value(axis.coordinate(a) + share * (axis.coordinate(b) - axis.coordinate(a)))
-            for axis, a, b in zip(self.surface.axes_around(first), first, second, strict=True)
-        )
+        axes = self.surface.axes_around(first)
+        here, there = coordinates(axes, first), coordinates(axes, second)
+        return point_at(axes, here + share * (there - here))
 
     def _width(self, point: Point, index: int) -> float:
         """Roughly a coordinate's standard error near this point, with the others held."""

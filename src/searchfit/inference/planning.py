@@ -18,11 +18,9 @@ from searchfit.observer.effects import named_columns
 from searchfit.observer.generative import simulate
 from searchfit.observer.model import distinct_models
 from searchfit.observer.parameters import Params
+from searchfit.stats.limits import MARGIN, POWER
 from searchfit.trials.table import check_trials
 
-MARGIN = 10.0
-"""A summed difference in AIC or BIC that leaves the worse model with next to no support."""
-POWER = 0.8
 SUBJECTS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
 
 _STUDIES = 4000

@@ -12,12 +12,10 @@ from searchfit.geometry import offsets, target_slots
 from searchfit.inference.family import options_by_model
 from searchfit.observer.displays import Integers
 from searchfit.stats.keys import DATASET
+from searchfit.stats.limits import BLIND, FEWEST_SET_SIZES, SWAPPING
 from searchfit.trials.diagnostics import diagnose
 from searchfit.trials.findings import MISFITS, as_meant_names
-
-BLIND, SWAPPING = "optimal", "optimal+swap"
-FEWEST_SET_SIZES = 3
-"""Two set sizes above 1 give a trend, which a third can fall short of."""
+from searchfit.trials.table import check_trials
 
 PRECISION_COLUMNS = [*DATASET, "set_size", "source", "J", "aic"]
 ERROR_COLUMNS = [*DATASET, "set_size", "source", "items_past", "count"]
@@ -41,6 +39,7 @@ def position_errors(trials: pd.DataFrame, **options: Any) -> tuple[pd.DataFrame,
     then fitted alone with and without swaps, so that swaps may be peculiar to it. Both tables are
     empty if there are too few set sizes, or distractors that the optimal observer refuses.
     """
+    trials = check_trials(trials)
     trials = trials[(trials["task"] == "localization") & (trials["set_size"] > 1)]
     refused = set(MISFITS) - set(as_meant_names(options.get("as_meant")))
     too_few = trials["set_size"].nunique() < FEWEST_SET_SIZES
@@ -73,7 +72,10 @@ def _errors(trials: pd.DataFrame, fits: list[Fit]) -> pd.DataFrame:
     past = items_past_target(trials)
     counts = {
         "data": np.eye(past.shape[1])[trials["response"]],
-        **{e.model: Likelihood(trials, e.model).response_probabilities(e.params) for e in fits},
+        **{
+            e.model: Likelihood.of_checked(trials, e.model).response_probabilities(e.params)
+            for e in fits
+        },
     }
     table = pd.DataFrame({source: own.ravel() for source, own in counts.items()})
     sums = table.groupby(past.ravel()).sum().drop(index=0).rename_axis("items_past")

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any
+from functools import cached_property, lru_cache
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.types import is_numeric_dtype
 
 from searchfit.errors import InputError, unknown_name
 from searchfit.geometry import (
@@ -28,6 +29,7 @@ from searchfit.observer.scenes import Scene
 from searchfit.trials.items import option_columns
 
 Integers = NDArray[np.int64]
+_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True)
@@ -98,11 +100,27 @@ class Displays:
         )
 
 
+class Same(Generic[_Value]):
+    """A key for caches that holds a table or an array, and equals only a key of that very one.
+
+    It is for values that nothing changes afterwards, such as a likelihood's own checked trials.
+    """
+
+    def __init__(self, value: _Value) -> None:
+        self.value = value
+
+    def __hash__(self) -> int:
+        return id(self.value)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Same) and other.value is self.value
+
+
 def scenes(trials: pd.DataFrame) -> set[Scene]:
     """The kinds of display in a checked trial table. Trials without items have none."""
     if "stim_1_deg" not in trials:
         return set()
-    return set(_numbered_scenes(trials)[0])
+    return set(_numbered_scenes(Same(trials))[0])
 
 
 def refusal_of(model: Model, trials: pd.DataFrame) -> str:
@@ -119,8 +137,10 @@ def needs_items(model: Model) -> str:
     )
 
 
-def _numbered_scenes(trials: pd.DataFrame) -> tuple[list[Scene], Integers]:
+@lru_cache(maxsize=2)
+def _numbered_scenes(checked: Same[pd.DataFrame]) -> tuple[list[Scene], Integers]:
     """The scenes in order, and each trial's position among them."""
+    trials = checked.value
     odd = np.isnan(numbers(trials, "target_deg"))
     kinds = trials.get("distractors", pd.Series("independent", trials.index))
     # A concentration that plays no part is 0, so that it splits no group.
@@ -169,22 +189,26 @@ def group_displays(
     filled = ~np.isnan(offset)
     compared = compared_slots(trials, filled)
     obliqueness = np.abs(np.sin(offset + origins(trials)[:, None] * RADIANS_PER_DEGREE))
-    last_slot = pd.Series(filled.shape[1] - filled[:, ::-1].argmax(axis=1))
-    shown, scene_numbers = _numbered_scenes(trials)
+    last_slot = filled.shape[1] - filled[:, ::-1].argmax(axis=1)
+    experiments = pd.factorize(trials["experiment"])[0]
+    ring_sizes = np.zeros(len(trials), np.int64)
+    np.maximum.at(ring_sizes, experiments, last_slot)
+    shown, scene_numbers = _numbered_scenes(Same(trials))
     cues, target = _cues(trials, columns), target_slots(trials)
-    keys = pd.DataFrame(
-        {
-            "task": trials["task"].to_numpy(),
-            "set_size": trials["set_size"].to_numpy(dtype=int),
-            "scene": scene_numbers,
-            "items": compared.sum(axis=1),
-            "ring": last_slot.groupby(trials["experiment"].to_numpy()).transform("max"),
-            "cell": cells,
-        }
+    keys = np.array(
+        [
+            pd.factorize(trials["task"], sort=True)[0],
+            trials["set_size"].to_numpy(dtype=int),
+            scene_numbers,
+            compared.sum(axis=1),
+            ring_sizes[experiments],
+            np.broadcast_to(cells, len(trials)),
+        ]
     )
+    order = np.lexsort(keys[::-1])
     groups = []
-    for rows in keys.groupby(list(keys.columns)).indices.values():
-        _, set_size, _, items, ring_size, _ = keys.iloc[rows[0]]
+    for rows in np.split(order, np.flatnonzero(np.diff(keys[:, order]).any(axis=0)) + 1):
+        _, set_size, _, items, ring_size, _ = keys[:, rows[0]]
         scene = shown[scene_numbers[rows[0]]]
         told = [name for name in cues if name != "distractor" or scene.distractors == "known"]
         places = np.nonzero(compared[rows])[1].reshape(-1, items)
@@ -192,7 +216,7 @@ def group_displays(
             Displays(
                 scene=scene,
                 set_size=int(set_size),
-                rows=np.asarray(rows),
+                rows=rows,
                 slots=places + 1,
                 offsets=np.take_along_axis(offset[rows], places, axis=1),
                 obliqueness=np.take_along_axis(obliqueness[rows], places, axis=1),
@@ -213,21 +237,24 @@ def answered_displays(
     whatever the order of the rows, and so a search along a flat ridge ends at the same point.
     """
     responses = trials["response"].to_numpy(dtype=np.int64)
-    numbers = trials.filter(["trial"]).select_dtypes("number").to_numpy(float, na_value=0)
+    is_numbered = "trial" in trials and is_numeric_dtype(trials["trial"])
+    counted = numbers(trials, "trial", 0.0) if is_numbered else np.zeros(len(trials))
     groups = []
     for group in group_displays(trials, cells, columns):
         content = [pd.factorize(values, sort=True)[0] for values in group.cues.values()]
         content += [responses[group.rows], group.slots, group.obliqueness, group.offsets]
-        content.append(numbers[group.rows])
+        content.append(counted[group.rows])
         groups.append(group.selected(np.lexsort(np.column_stack(content).T)))
     return groups, [responses[group.rows] for group in groups]
 
 
 def compared_slots(trials: pd.DataFrame, filled: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """The filled slots or, where localization offers a choice among some, only those."""
-    offered = np.zeros_like(filled)
-    for option in trials[option_columns(trials.columns)].to_numpy(dtype=float, na_value=np.nan).T:
-        offered |= option[:, None] == np.arange(1, filled.shape[1] + 1)
+    offered, options = np.zeros_like(filled), option_columns(trials.columns)
+    if not options:
+        return filled
+    for option in options:
+        offered |= numbers(trials, option)[:, None] == np.arange(1, filled.shape[1] + 1)
     limited = offered.any(axis=1) & (trials["task"] == "localization").to_numpy()
     return np.where(limited[:, None], offered, filled)
 

@@ -271,14 +271,14 @@ class Lapse(Part):
 
 
 def _swap_parameter(
-    name: str, label: str, *, high: float, guess: float, neutral: float | None = None
+    name: str, label: str, *, high: float, guesses: tuple[float, ...], neutral: float | None = None
 ) -> Parameter:
     return Parameter(
         name,
         low=0,
         high=high,
         limits=(0, high),
-        guesses=(guess,),
+        guesses=guesses,
         scale="linear",
         task="localization",
         neutral=neutral,
@@ -296,10 +296,12 @@ class Swap(Part):
 
     def parameters(self, set_sizes: Collection[int], tasks: Collection[str]) -> list[Parameter]:
         return [
-            _swap_parameter("swap_up", "Swap rate, upward", high=0.5, guess=0.05, neutral=0),
-            _swap_parameter("swap_down", "Swap rate, downward", high=0.5, guess=0.05, neutral=0),
-            _swap_parameter("swap_reach", "Swap reach", high=1, guess=0.3),
-            _swap_parameter("swap_growth", "Swap growth", high=12, guess=1.0),
+            _swap_parameter("swap_up", "Swap rate, upward", high=0.5, guesses=(0.05,), neutral=0),
+            _swap_parameter(
+                "swap_down", "Swap rate, downward", high=0.5, guesses=(0.05,), neutral=0
+            ),
+            _swap_parameter("swap_reach", "Swap reach", high=1, guesses=(0.3,)),
+            _swap_parameter("swap_growth", "Swap growth", high=12, guesses=(1.0, 10.0)),
         ]
 
     def apply(self, observer: Observer, params: Params) -> None:

@@ -17,7 +17,7 @@ from searchfit.observer.scenes import Scene
 from searchfit.pipeline.checksums import checksums
 from searchfit.pipeline.coverage import models_to_fit
 from searchfit.pipeline.datasets import naming, split
-from searchfit.pipeline.formulas import check_each_fit, described, with_covariates
+from searchfit.pipeline.formulas import check_each_fit, check_posterior, described, with_covariates
 from searchfit.pipeline.sources import participants_file, source_files
 from searchfit.settings import StudySettings
 from searchfit.simulated import simulate_study
@@ -71,6 +71,7 @@ def stage(name: str, study: StudySettings, folder: Path) -> None:
     )
     check_models(design)
     check_each_fit(trials, design)
+    check_posterior(trials, design, study)
     design = replace(design, paper=_paper_of(study, design))
     design.save(folder / "design.json")
     write_table(trials, folder / "trials.csv")

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from searchfit.geometry import Floats, are_equal
-from searchfit.trials.items import ITEMS, first_filled, has_values, slot_names, slot_values
+from searchfit.geometry import Floats, are_equal, slot_columns
+from searchfit.trials.items import ITEMS, first_filled, has_values, slot_values
 from searchfit.trials.limits import MAX_SET_SIZE
 from searchfit.trials.names import DISTRACTORS, LABELS
 from searchfit.trials.problems import Mask
@@ -24,7 +24,7 @@ _BLOCK = (*_CELL, "session", "block")
 
 
 def _column_faults(names: list[str]) -> list[str]:
-    if slot_names(names):
+    if slot_columns(names):
         return ITEMS.column_faults(names)
     return lacking(["target_deg", "set_size"], names)
 

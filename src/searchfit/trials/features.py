@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from searchfit.geometry import LINE_DEG, MATCH_DEG, Line
-from searchfit.trials.items import has_values, slot_names
+from searchfit.geometry import LINE_DEG, MATCH_DEG, Line, slot_columns
+from searchfit.trials.items import has_values
 from searchfit.trials.names import SCALES, VALUES
 from searchfit.trials.sheet import Piece, Sheet, as_labels
 
@@ -22,7 +22,7 @@ def _check_scale(sheet: Sheet) -> None:
         return
     remedy = "is a period, which a linear feature does not have. Leave it out."
     problems.flag(np.abs(sheet.numbers("period_deg") - 180) > 0, "period_deg", remedy)
-    names = [name for name in (*VALUES, *slot_names(sheet.given)) if name in sheet.given]
+    names = [name for name in (*VALUES, *slot_columns(sheet.given)) if name in sheet.given]
     if scales[0] == "log":
         for name in (*names, "feature_min", "feature_max"):
             remedy = "has no logarithm. If it stands for no value, leave the cell blank."

@@ -5,14 +5,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from searchfit.geometry import MATCH_DEG, Floats, are_equal
+from searchfit.geometry import MATCH_DEG, Floats, are_equal, slot_columns
 from searchfit.trials.limits import MAX_SET_SIZE, MAX_SLOTS
 from searchfit.trials.names import LABELS, VALUES
 from searchfit.trials.problems import Mask
 from searchfit.trials.sheet import Piece, Sheet, lacking, whole
 
 MAX_ANGLE_DEG = 720
-_SLOT = re.compile(r"stim_\d+_deg")
 
 
 def option_columns(names: Iterable[object]) -> list[str]:
@@ -21,19 +20,13 @@ def option_columns(names: Iterable[object]) -> list[str]:
     return sorted(found, key=lambda name: (len(name), name))
 
 
-def slot_names(names: Iterable[object]) -> list[str]:
-    """The names that the slots should have, by the number of columns that look like one."""
-    count = len(list(filter(_SLOT.fullmatch, map(str, names))))
-    return [f"stim_{slot}_deg" for slot in range(1, count + 1)]
-
-
 def has_values(names: list[str]) -> bool:
     """Whether a table with these columns gives the feature's value for every item."""
-    return "distractor_deg" in names or bool(slot_names(names))
+    return "distractor_deg" in names or bool(slot_columns(names))
 
 
 def _column_faults(names: list[str]) -> list[str]:
-    slots = slot_names(names) or ["stim_1_deg"]
+    slots = slot_columns(names) or ["stim_1_deg"]
     if len(slots) > MAX_SLOTS:
         return [f"There are {len(slots)} slots, and the limit is {MAX_SLOTS}."]
     if "stim_0_deg" in names:
@@ -43,7 +36,7 @@ def _column_faults(names: list[str]) -> list[str]:
 
 def slot_values(sheet: Sheet) -> Floats:
     """Trials × slots."""
-    slots = slot_names(sheet.given) or ["stim_1_deg"]
+    slots = slot_columns(sheet.given) or ["stim_1_deg"]
     return np.array([sheet.numbers(name) for name in slots]).T
 
 
@@ -53,7 +46,7 @@ def first_filled(values: Floats) -> Floats:
 
 
 def _check_items(sheet: Sheet) -> None:
-    slots, items, problems = slot_names(sheet.given), slot_values(sheet), sheet.problems
+    slots, items, problems = slot_columns(sheet.given), slot_values(sheet), sheet.problems
     filled = ~np.isnan(items)
     items = sheet.as_degrees(items)
     target = _target_values(sheet, items)
@@ -91,7 +84,7 @@ def _check_degrees(sheet: Sheet) -> None:
     """Only distractors from the whole circle can show that angles are in radians."""
     if sheet.line:
         return
-    slots, problems = slot_names(sheet.given), sheet.problems
+    slots, problems = slot_columns(sheet.given), sheet.problems
     uniform = ~(sheet.numbers("distractor_kappa") > 0)
     uniform &= ~sheet.of_task("categorization") | (sheet.checked["set_size"] > 1)
     if "distractors" in sheet.checked:
@@ -267,7 +260,7 @@ def _check_period(sheet: Sheet) -> None:
 
 
 ITEMS = Piece(
-    applies=lambda names: bool(slot_names(names)),
+    applies=lambda names: bool(slot_columns(names)),
     check=_check_items,
     column_faults=_column_faults,
     tasks=("detection", "localization"),

@@ -15,7 +15,7 @@ from searchfit.engines.compiled import compiled
 from searchfit.engines.tabulated import varying
 from searchfit.engines.tabulated.grids import Singles
 from searchfit.engines.tabulated.items import Items, blur
-from searchfit.engines.tabulated.products import LANES, aligned
+from searchfit.engines.tabulated.lanes import LANES, aligned
 from searchfit.engines.tabulated.vector_math import exp, share_of_half_turn, sine_at
 from searchfit.geometry import Floats
 from searchfit.observer.displays import Displays, Integers

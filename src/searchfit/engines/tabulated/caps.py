@@ -41,12 +41,17 @@ _LEAST_SPAN = 0.01
 _ON_AND_OPPOSITE = np.array([[0], [np.pi]])
 
 
+def may_spoil(observer: Observer) -> bool:
+    """Whether items have sharp caps of their own, which the tables cannot follow."""
+    own_caps = not varying.is_plain(observer) and observer.evidence is evidence
+    return own_caps and blur(observer) <= 2 * _SHARP[observer.task]
+
+
 def refined(
     chances: Floats, items: Items, observer: Observer, wanted: Mask | None = None
 ) -> Floats:
     """The tables' chances of "absent", or of each `wanted` item, mended where a cap spoils them."""
-    own_caps = not varying.is_plain(observer) and observer.evidence is evidence
-    if not own_caps or blur(observer) > 2 * _SHARP[observer.task]:
+    if not may_spoil(observer):
         return chances
     if not (varying.differs_in_precision(observer) or observer.sums_evidence):
         return chances  # `largest` follows one cap at any criteria.

@@ -16,10 +16,17 @@ _SHARED_BELOW = -6
 
 
 class Cells(NamedTuple):
-    centres: Floats
-    widths: Floats
-    added_variance: Floats
-    """What moving the evidence to the centres adds to its variance."""
+    table: Floats
+    """For each cell its centre, its width, and what moving evidence to it adds to the variance."""
+    least_width: float
+
+    @property
+    def centres(self) -> Floats:
+        return self.table[:, 0]
+
+    @property
+    def widths(self) -> Floats:
+        return self.table[:, 1]
 
 
 @cache
@@ -37,13 +44,14 @@ def cells(fine: bool) -> Cells:
     )
     widths = np.diff(edges)
     centres = edges[1:] - widths / 2
-    return Cells(centres, widths, widths**2 * np.where(centres < _SHARED_BELOW, 1 / 6, 1 / 12))
+    added_variance = widths**2 * np.where(centres < _SHARED_BELOW, 1 / 6, 1 / 12)
+    return Cells(np.column_stack([centres, widths, added_variance]), float(widths.min()))
 
 
 @cache
 def cdf_table(fine: bool, scorer: Scorer) -> tables.ItemTable:
     """The chance that the evidence lies below each cell's upper edge."""
-    centres, widths, _ = cells(fine)
+    centres, widths = cells(fine).centres, cells(fine).widths
 
     def below_edges(d: Floats) -> Floats:
         shared = np.clip((centres[1:] - d[:, None]) / np.diff(centres), 0, 1)

@@ -4,9 +4,8 @@ import numpy as np
 
 from searchfit.engines.tabulated import caps, largest, nearest, summed
 from searchfit.engines.tabulated.items import Items
-from searchfit.engines.tabulated.products import Mask
 from searchfit.geometry import Floats
-from searchfit.observer.displays import Displays
+from searchfit.observer.displays import Displays, Integers
 from searchfit.observer.evidence import nearness
 from searchfit.observer.parts import Observer
 
@@ -14,13 +13,14 @@ from searchfit.observer.parts import Observer
 class Detection:
     """Response probabilities for one group of detection trials."""
 
-    def __init__(self, displays: Displays) -> None:
+    def __init__(self, displays: Displays, given: Integers) -> None:
         self.responses = np.tile([0, 1], (len(displays.rows), 1))
+        self.answer = self.responses == given[:, None]
         self._items = Items(displays)
+        self._said_present, self._signs = given.astype(float), 1.0 - 2 * given
 
-    def given(self, observer: Observer, answer: Mask) -> Floats:
-        absent = self._absent(observer)
-        return np.where(answer[:, 1], 1 - absent, absent)
+    def given(self, observer: Observer) -> Floats:
+        return self._said_present + self._signs * self._absent(observer)
 
     def every(self, observer: Observer) -> Floats:
         absent = self._absent(observer)

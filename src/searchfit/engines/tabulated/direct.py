@@ -1,25 +1,21 @@
 """The law of the evidence worked out afresh, where equal precision is too sharp to tabulate."""
 
 import math
-from functools import cache
 
 import numpy as np
 
 from searchfit.engines.compiled import compiled
 from searchfit.engines.tabulated import grids, tables
 from searchfit.engines.tabulated.grids import DISTANCES, Singles
+from searchfit.engines.tabulated.lanes import LANES, load, store
 from searchfit.geometry import Floats
 from searchfit.observer.evidence import Scorer
 from searchfit.observer.parts import Observer
 from searchfit.observer.precision import concentration
 
 _ANGLES = grids.angle_at(np.linspace(0, 1, 321))
-_WIDTHS = np.diff(_ANGLES)
-
-
-@cache
-def _chords() -> Singles:
-    return grids.squared_chords(_ANGLES[1:] - _WIDTHS / 2)
+_WIDTHS = np.diff(_ANGLES)[None]
+_MIDDLES = _ANGLES[1:] - _WIDTHS / 2
 
 
 def evidence_range(observer: Observer, scorer: Scorer) -> tuple[float, float]:
@@ -42,8 +38,9 @@ def _spread(binned: Singles, edges: Floats, d: Floats, masses: Singles, weight: 
         start = low
         for edge in range(at, len(edges)):
             share = np.float32(weight * (min(edges[edge], high) - start) / (high - low))
-            for distance in range(DISTANCES):
-                binned[edge, distance] += share * masses[cell, distance]
+            for run in range(0, DISTANCES, LANES):
+                out = edge * DISTANCES + run
+                store(binned, out, load(binned, out) + share * load(masses, cell * DISTANCES + run))
             if edges[edge] >= high:
                 break
             start = edges[edge]
@@ -60,6 +57,6 @@ def masses_below(observer: Observer, scorer: Scorer, edges: Floats) -> Singles:
     binned = np.zeros((len(edges), DISTANCES), np.float32)
     kappas = concentration(observer.mean_precision * np.exp(t))
     for kappa, weight in zip(kappas, weights / weights.sum(), strict=True):
-        masses = tables.measurement_masses(_chords(), _WIDTHS, np.asarray(kappa))
+        (masses,) = tables.measurement_masses(_MIDDLES, _WIDTHS, np.array([kappa]))
         _spread(binned, edges, scorer(_ANGLES, kappa), masses, weight)
     return binned

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
+from operator import attrgetter
 from typing import Any, TypeGuard
 
 import numpy as np
@@ -12,12 +14,13 @@ from searchfit.engines.tabulated.detection import Detection
 from searchfit.engines.tabulated.localization import Localization
 from searchfit.errors import InputError
 from searchfit.geometry import Floats
-from searchfit.observer.displays import Displays, Integers, answered_displays, scenes
+from searchfit.observer.displays import Displays, Integers, Same, answered_displays, scenes
 from searchfit.observer.effects import TrialParams, alike
 from searchfit.observer.evidence import evidence, nearness
 from searchfit.observer.model import Model
 from searchfit.observer.parameters import Params
 from searchfit.observer.parts import Observer
+from searchfit.observer.slips import after_slips, can_slip
 
 _CRITERIA: dict[tuple[object, str], tuple[float, float]] = {
     (evidence, "sum"): (-100.0, 100.0),
@@ -29,6 +32,12 @@ _CRITERIA: dict[tuple[object, str], tuple[float, float]] = {
 # Working out a trial alone costs as much as this many passes over a group.
 _PASSES_PER_TRIAL = 4
 
+_OF_CHOICES = attrgetter(
+    "mean_precision", "precision_scale", "criterion", "alpha", "beta", "evidence", "pooling"
+)
+# For each group: more than one step of a search asks for.
+_REMEMBERED = 16
+
 _OTHER_RULE = (
     "Its rule has evidence or pooling of its own, whose likelihood would be wrong. Keep the "
     'default evidence, pooled by "max" or "sum", or use `nearness` pooled by "max".'
@@ -38,12 +47,8 @@ _OTHER_RULE = (
 class Tabulated:
     def __init__(self, trials: pd.DataFrame, model: Model, cells: Integers | int) -> None:
         self._model = model
-        self.groups, responses = answered_displays(trials, cells)
-        self._solvers = [_solver(group) for group in self.groups]
-        self._answers = [
-            solver.responses == own[:, None]
-            for solver, own in zip(self._solvers, responses, strict=True)
-        ]
+        self.groups, self._responses, self._solvers = _prepared(Same(trials), Same(cells))
+        self._recent: dict[tuple, Floats] = {}
 
     @staticmethod
     def refusal(trials: pd.DataFrame, model: Model) -> str:
@@ -55,31 +60,52 @@ class Tabulated:
         return "" if (rule.evidence, rule.pooling) in _CRITERIA else _OTHER_RULE
 
     def given(self, index: int, params: TrialParams) -> Floats:
-        answer, solver = self._answers[index], self._solvers[index]
-        if _is_shared(params):
-            observer = self._observer(index, params)
-            return _with_lapse(solver.given(observer, answer), observer, choices=answer.shape[1])
-        chances = self._at_once(index, params, lambda observer: solver.given(observer, answer))
-        return self.in_turn(index, params)[answer] if chances is None else chances
+        solver = self._solvers[index]
+        if not _is_shared(params):
+            chances = self._at_once(index, params, only_given=True)
+            return self.in_turn(index, params)[solver.answer] if chances is None else chances
+        observer = self._observer(index, params)
+        if can_slip(observer):
+            chosen = self._remembered(solver.every, observer)
+            chances = after_slips(chosen, observer, self.groups[index])[solver.answer]
+        elif observer.lapse:
+            chances = self._remembered(solver.given, observer)
+        else:
+            return solver.given(observer)
+        return _with_lapse(chances, observer, choices=solver.answer.shape[1])
+
+    def _remembered(self, score: Callable[[Observer], Floats], observer: Observer) -> Floats:
+        """A search often moves slips or lapses alone, which leaves the choices as they are."""
+        key = score, _OF_CHOICES(observer)
+        if (chances := self._recent.get(key)) is None:
+            if len(self._recent) > _REMEMBERED * len(self.groups):
+                self._recent = {}
+            chances = self._recent[key] = score(observer)
+        return chances
 
     def every(self, index: int, params: TrialParams) -> tuple[Integers, Floats]:
-        solver = self._solvers[index]
-        chances = None if _is_shared(params) else self._at_once(index, params, solver.every)
-        return solver.responses, self.in_turn(index, params) if chances is None else chances
+        chances = None if _is_shared(params) else self._at_once(index, params, only_given=False)
+        if chances is None:
+            chances = self.in_turn(index, params)
+        return self._solvers[index].responses, chances
 
     def in_turn(self, index: int, params: TrialParams) -> Floats:
         """The probabilities of `every`, with the trials of each set of values worked out alone."""
-        group, whole = self.groups[index], self._solvers[index]
-        chances: Floats = np.empty(whole.responses.shape)
-        for trials, values in alike(params, len(group.rows)):
-            solver = whole if len(trials) == len(group.rows) else _solver(group.selected(trials))
+        whole = self.groups[index]
+        chances: Floats = np.empty(self._solvers[index].responses.shape)
+        for trials, values in alike(params, len(whole.rows)):
+            group, solver = whole, self._solvers[index]
+            if len(trials) < len(whole.rows):
+                group = whole.selected(trials)
+                solver = _solver(group, self._responses[index][trials])
             observer = self._observer(index, values)
-            chances[trials] = _with_lapse(solver.every(observer), observer, chances.shape[1])
+            chosen = solver.every(observer)
+            if can_slip(observer):
+                chosen = after_slips(chosen, observer, group)
+            chances[trials] = _with_lapse(chosen, observer, chances.shape[1])
         return chances
 
-    def _at_once(
-        self, index: int, params: TrialParams, score: Callable[[Observer], Floats]
-    ) -> Floats | None:
+    def _at_once(self, index: int, params: TrialParams, only_given: bool) -> Floats | None:
         """For values that differ by the trial, or None where `in_turn` is surer or quicker."""
         firsts = {
             name: float(v[0]) if isinstance(v, np.ndarray) else v for name, v in params.items()
@@ -88,11 +114,18 @@ class Tabulated:
         if each is None or not _is_resolved(each):
             return None
         observer = varying.for_tables(each)
-        trials, choices = self._answers[index].shape
+        solver = self._solvers[index]
+        trials, choices = solver.answer.shape
         axes = across.axes_of(observer)
         if axes is None or math.prod(axis.count for axis in axes) > _PASSES_PER_TRIAL * trials:
             return None
-        return _with_lapse(across.interpolated(score, observer, axes), observer, choices)
+        slips = can_slip(observer)
+        score = solver.given if only_given and not slips else solver.every
+        chances = across.interpolated(score, observer, axes)
+        if slips:
+            chances = after_slips(chances, observer, self.groups[index])
+            chances = chances[solver.answer] if only_given else chances
+        return _with_lapse(chances, observer, choices)
 
     def _observer(self, index: int, params: Params) -> Observer:
         """A user's rule can set anything, at any parameters, so each observer is checked."""
@@ -111,8 +144,17 @@ class Tabulated:
         return observer
 
 
-def _solver(group: Displays) -> Detection | Localization:
-    return Detection(group) if group.task == "detection" else Localization(group)
+@lru_cache(maxsize=2)
+def _prepared(
+    trials: Same[pd.DataFrame], cells: Same[Integers | int]
+) -> tuple[list[Displays], list[Integers], list[Detection | Localization]]:
+    """All models of the same trials share these."""
+    groups, responses = answered_displays(trials.value, cells.value)
+    return groups, responses, list(map(_solver, groups, responses))
+
+
+def _solver(group: Displays, given: Integers) -> Detection | Localization:
+    return (Detection if group.task == "detection" else Localization)(group, given)
 
 
 def _is_shared(params: TrialParams) -> TypeGuard[Params]:

@@ -8,14 +8,16 @@ whole band of α and T, so that they can be tabulated; only the weights a_j foll
 import cmath
 import math
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from searchfit.engines.compiled import compiled
+from searchfit.engines.compiled import compiled, part
 from searchfit.engines.tabulated import grids
 from searchfit.engines.tabulated.grids import Singles
-from searchfit.engines.tabulated.products import LANES
+from searchfit.engines.tabulated.lanes import LANES
+from searchfit.engines.tabulated.products import PAIR
 from searchfit.geometry import Floats
 
 Complexes = NDArray[np.complex128]
@@ -67,8 +69,9 @@ def _real_expansion(reach: float) -> SmoothExpansion:
     def step(log_sum: Floats) -> Floats:
         return np.maximum(0.8, 0.03 * np.abs(log_sum))
 
-    # The last rate is zero in effect, and supplies the constant.
-    log_rates = np.append(-grids.spaced(-reach, 15, step), -50)
+    log_rates = -grids.spaced(-reach, 15, step)
+    # The last rates are zero in effect. They supply the constant, and fill the table.
+    log_rates = np.pad(log_rates, (0, PAIR - len(log_rates) % PAIR), constant_values=-50)
     return SmoothExpansion(log_rates, grids.spaced(-reach, 12, lambda y: step(y) / 3))
 
 
@@ -100,7 +103,7 @@ def smooth_expansion(band: int) -> SmoothExpansion:
     return _complex_expansion(rates[int(BANDS[band])], BANDS[band])
 
 
-@compiled()
+@part
 def noise_factor(rate: complex, threshold: float, alpha: float) -> complex:
     """E exp(rate (T′ − T)) for the threshold T′ = T exp(logistic / α), to second order in 1/α."""
     y = rate * (math.pi * threshold / alpha)
@@ -108,33 +111,45 @@ def noise_factor(rate: complex, threshold: float, alpha: float) -> complex:
         return 1 + 0j
     if abs(y.imag) > 25:
         return 0j
-    sine = cmath.sin(y)
-    cotangent = cmath.cos(y) / sine
-    curvature = y * (2 * cotangent**2 + 1) - 2 * cotangent
-    return y / sine * (1 + math.pi / (2 * alpha) * curvature)
+    turn = cmath.exp(1j * y)
+    cosecant = 2j * turn / (turn * turn - 1)
+    cotangent = turn * cosecant - 1j
+    curvature = y * (2 * cotangent * cotangent + 1) - 2 * cotangent
+    return y * cosecant * (1 + math.pi / (2 * alpha) * curvature)
 
 
-@compiled()
-def passed(rate: complex, cutoff: float) -> float:
+@part
+def passed(frequency: Any, cutoff: float) -> Any:
     """The share of a frequency that the Fourier series keeps. It falls smoothly: no ringing."""
-    return math.exp(-((rate.imag / cutoff) ** 4))
+    square = frequency * frequency / (cutoff * cutoff)
+    return np.exp(-square * square)
 
 
-def fourier_rates(threshold: float, cutoff: float) -> Complexes:
-    """Rates that serve every T up to `threshold`."""
-    period = 1.7 * threshold
-    return _line(LANES * math.ceil(1.75 * cutoff * period / (2 * math.pi) / LANES), period)
+class Series:
+    """A damped Fourier series, for sharp responses. It serves every T up to `threshold`."""
+
+    def __init__(self, threshold: float, cutoff: float) -> None:
+        period = 1.7 * threshold
+        count = LANES * math.ceil(1.75 * cutoff * period / (2 * math.pi) / LANES)
+        self.rates, self.damping = _line(count, period), _DAMPING / period
+        self._window = 2 / period * passed(self.rates.imag, cutoff) / self.rates
+        self._window[0] /= 2
+
+    def weights(self, threshold: float, alpha: float) -> Singles:
+        weights = np.empty(2 * len(self.rates), np.float32)
+        _weigh_terms(self.rates, self._window, threshold, alpha, weights)
+        return weights
 
 
 @compiled()
-def fourier_weights(rates: Complexes, cutoff: float, threshold: float, alpha: float) -> Singles:
-    weights = np.empty(2 * len(rates), np.float32)
+def _weigh_terms(
+    rates: Complexes, window: Complexes, threshold: float, alpha: float, weights: Singles
+) -> None:
     plain, turn = cmath.exp(rates[0] * threshold), cmath.exp((rates[1] - rates[0]) * threshold)
-    for term, rate in enumerate(rates):
-        weight = passed(rate, cutoff) * plain * noise_factor(rate, threshold, alpha) / rate
+    for term in range(len(rates)):
+        weight = window[term] * plain * noise_factor(rates[term], threshold, alpha)
         plain *= turn
-        weight *= rates[1].imag / math.pi * (1 if term else 0.5)
-        if abs(weight) < 1e-12:
+        # Smaller ones would make slow subnormals.
+        if abs(weight.real) + abs(weight.imag) < 1e-12:
             weight = 0j
         weights[term], weights[len(rates) + term] = weight.real, weight.imag
-    return weights

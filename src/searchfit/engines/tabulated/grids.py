@@ -64,12 +64,6 @@ TO_SPLINE = np.linalg.inv(BSpline.design_matrix(_SITES, _KNOTS, 3).toarray()).as
 """Turns values at `DISTANCE_NODES` into spline coefficients. The first is the target's value."""
 
 
-def squared_chords(x: Floats) -> Singles:
-    """2 × ... × distances: 2 − 2 cos(±x − distance). Evidence is even, so −x is folded onto x."""
-    half, half_distance = ((each / 2).astype(np.float32) for each in (x[..., None], DISTANCE_NODES))
-    return 4 * np.sin(np.stack([half - half_distance, half + half_distance])) ** 2
-
-
 def design_matrix(distance: Floats) -> csr_array:
     return BSpline.design_matrix(np.minimum(position_of(distance), 1), _KNOTS, 3)
 

@@ -1,22 +1,19 @@
 """How the items of a group of trials read a table."""
 
 import math
-from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from searchfit.engines.tabulated import grids, lattice, varying
+from searchfit.engines.tabulated import grids, lattice, products, varying
 from searchfit.engines.tabulated.grids import Singles
 from searchfit.engines.tabulated.products import Indices
+from searchfit.engines.tabulated.tables import Means
 from searchfit.geometry import Floats
 from searchfit.observer.displays import Displays, Integers
 from searchfit.observer.evidence import Scorer
 from searchfit.observer.parts import Observer
-
-Kernel = Callable[[Singles, NDArray, Indices, Singles, Singles | None], Floats]
 
 NOISE_SPREAD = 1.8
 """The standard deviation of logistic decision noise, times α."""
@@ -25,9 +22,23 @@ NOISE_SPREAD = 1.8
 class Blend(NamedTuple):
     """The mean precisions to make tables for. Items of their own mean interpolate among four."""
 
-    means: Floats
+    means: Means
     between: tuple[Indices, Singles] | None = None
     """For each item, the first of its four tables and their weights."""
+
+
+class Rows(NamedTuple):
+    """For each trial and item, as the kernels of `products` take them."""
+
+    first: Indices
+    basis: Singles
+    shares: Singles | None
+
+    def sums(self, tables: Singles, weights: Singles, is_complex: bool) -> Floats:
+        """For each trial, the weighted sum over columns of the product over its items."""
+        sums = np.empty(len(self.first))
+        products.product_sums(tables, weights, is_complex, *self, sums)
+        return sums
 
 
 def blur(observer: Observer) -> float:
@@ -41,7 +52,7 @@ class Items:
         self.displays = displays
         self.crowded = displays.distractor_kappa > 2
         """Whether distractors crowd round the target, which leaves all items little evidence."""
-        self._first, self._basis = grids.spline_basis(np.abs(displays.offsets))
+        self._rows = Rows(*grids.spline_basis(np.abs(displays.offsets)), shares=None)
 
     @cached_property
     def nearest_first(self) -> Integers:
@@ -58,26 +69,20 @@ class Items:
     def blend(self, observer: Observer, spacing: float | None = None) -> Blend:
         """`spacing` is between log means. By default it suits how sharply evidence is capped."""
         if not varying.differs_in_precision(observer):
-            return Blend(np.array([observer.mean_precision]))
+            return Blend((observer.mean_precision,))
         spacing = spacing or min(max(1.5 * blur(observer), 0.07), 0.45)
         lowest, shares = lattice.among_four(varying.item_losses(self.displays, observer) / spacing)
         steps = lattice.steps_to(lowest.max())
-        return Blend(observer.mean_precision * np.exp(-spacing * steps), (lowest, shares))
+        means = observer.mean_precision * np.exp(-spacing * steps)
+        return Blend(tuple(means.tolist()), (lowest, shares))
 
-    def sums(
-        self,
-        kernel: Kernel,
-        tables: Singles,
-        weights: NDArray,
-        blend: Blend,
-        rows: Integers | None = None,
-    ) -> Floats:
-        """Run a kernel of `products` on means × distances × columns, for all trials or some."""
-        first, basis, shares = self._first, self._basis, None
+    def rows(self, blend: Blend, trials: Integers | None = None) -> Rows:
+        """How the items read tables of means × distances × columns, for all trials or some."""
+        rows = self._rows
         if blend.between is not None:
             lowest, shares = blend.between
-            first = first + lowest * np.uint32(grids.DISTANCES)
-        if rows is not None and len(rows) < len(first):
-            first, basis = first.take(rows, axis=0), basis.take(rows, axis=0)
-            shares = None if shares is None else shares.take(rows, axis=0)
-        return kernel(tables, weights, first, basis, shares)
+            rows = Rows(rows.first + lowest * np.uint32(grids.DISTANCES), rows.basis, shares)
+        if trials is None or len(trials) == len(rows.first):
+            return rows
+        first, basis = rows.first.take(trials, axis=0), rows.basis.take(trials, axis=0)
+        return Rows(first, basis, None if rows.shares is None else rows.shares.take(trials, axis=0))

@@ -11,6 +11,7 @@ from searchfit.engines.compiled import compiled
 from searchfit.engines.tabulated import direct, grids, lattice, modes, products, tables, varying
 from searchfit.engines.tabulated.grids import Singles
 from searchfit.engines.tabulated.items import Blend, Items, blur
+from searchfit.engines.tabulated.lanes import LANES
 from searchfit.geometry import Floats
 from searchfit.observer.evidence import Scorer
 from searchfit.observer.parts import Observer
@@ -98,23 +99,24 @@ def absent(items: Items, observer: Observer) -> Floats:
     blend = items.blend(replace(observer, alpha=math.inf) if many else observer)
     criteria = varying.criteria_of(observer)
     if criteria is None:
-        return items.sums(products.real_sums, *_pooled(items, observer, observer, blend), blend)
+        return items.rows(blend).sums(*_pooled(items, observer, observer, blend), is_complex=False)
     if math.isfinite(observer.alpha):
         return _noisy_for_each(items, observer, criteria, blend)
     if _too_sharp_for_tables(observer, items.scorer(observer)):
         nodes, places = np.unique(criteria, return_inverse=True)
-        # One more column, so that the last lies between two.
-        amplitudes = _afresh(observer, items.scorer(observer), np.append(nodes, nodes[-1] + 1))
+        # More columns, so that the last lies between two and they fill a run of lanes.
+        nodes = np.append(nodes, nodes[-1] + 1 + np.arange(LANES))
+        amplitudes = _afresh(observer, items.scorer(observer), nodes)
         cdfs = modes.MODES @ amplitudes
-        return items.sums(products.at_own_columns, cdfs, places.astype(float), blend)
+        return products.at_own_columns(cdfs, places.astype(float), *items.rows(blend))
     nodes = _nodes(True)
     positions = np.interp(criteria, nodes, np.arange(len(nodes)))
-    first = int(positions.min()) // products.LANES * products.LANES
-    count = math.ceil((int(positions.max()) + 2 - first) / products.LANES) * products.LANES
+    first = int(positions.min()) // LANES * LANES
+    count = math.ceil((int(positions.max()) + 2 - first) / LANES) * LANES
     # A table's last columns are zeros, which no position gives any weight.
     amplitudes, start = _amplitudes(items, observer, blend, True, first, count)
     cdfs = modes.splines(np.ascontiguousarray(amplitudes[..., start : start + count]))
-    return items.sums(products.at_own_columns, cdfs, positions - first, blend)
+    return products.at_own_columns(cdfs, positions - first, *items.rows(blend))
 
 
 def _noisy_for_each(items: Items, observer: Observer, criteria: Floats, blend: Blend) -> Floats:
@@ -132,7 +134,7 @@ def _noisy_for_each(items: Items, observer: Observer, criteria: Floats, blend: B
         nodes = _LATTICE_SPACING * lattice.steps_to(positions.max())
         below = expit(alpha * (edges - low) - nodes[:, None])
         weights = lattice.rows_at((below[:, 1:] - below[:, :-1]).astype(np.float32), positions)
-        total[rows] = items.sums(products.real_sums, cdfs, weights, blend, rows)
+        total[rows] = items.rows(blend, rows).sums(cdfs, weights, is_complex=False)
     return total
 
 
@@ -150,15 +152,15 @@ def _pooled(
         fine = observer.alpha * observer.set_size > _DEMANDING
         span, masses, fractions = criterion_masses(_nodes(fine), spread)
         amplitudes, start = _amplitudes(items, observer, blend, fine, span.start, len(masses))
-    pools = products.LANES if len(masses) < 5 else 64 if observer.set_size <= 8 else 128
+    pools = products.PAIR if len(masses) < 5 else 64 if observer.set_size <= 8 else 128
     operator, weights = _pooling(amplitudes, start, masses, fractions, pools)
-    return modes.splines(amplitudes[..., start : start + len(operator)] @ operator), weights
+    return modes.splines(modes.matrix_products(amplitudes, start, operator[None])), weights
 
 
 def _afresh(observer: Observer, scorer: Scorer, nodes: Floats) -> Singles:
     """1 × modes × nodes: the CDFs, without a table."""
     cdf = direct.masses_below(observer, scorer, nodes).cumsum(axis=0)
-    return (modes.TO_MODES @ cdf.T).astype(np.float32)[None]
+    return (modes.TO_MODES @ cdf.T).astype(np.float32, order="C")[None]
 
 
 def _amplitudes(
@@ -166,7 +168,7 @@ def _amplitudes(
 ) -> tuple[Singles, int]:
     """Of the CDFs at a run of nodes and others round it, and the column where the run starts."""
     # Tables overlap by half, so one of them holds any run of nodes up to half its width.
-    half = max(1 << count.bit_length(), products.LANES)
+    half = max(1 << count.bit_length(), LANES)
     first = node // half * half
     table = _cdf_table(fine, first, min(2 * half, len(_nodes(fine))), items.scorer(observer))
     return table.amplitudes(blend.means, observer.precision_scale), node - first

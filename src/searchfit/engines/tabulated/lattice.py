@@ -6,7 +6,8 @@ import numpy as np
 
 from searchfit.engines.compiled import compiled
 from searchfit.engines.tabulated.grids import Singles
-from searchfit.engines.tabulated.products import Indices, aligned
+from searchfit.engines.tabulated.lanes import aligned
+from searchfit.engines.tabulated.products import Indices
 from searchfit.geometry import Floats
 from searchfit.observer.displays import Integers
 

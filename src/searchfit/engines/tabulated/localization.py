@@ -6,25 +6,27 @@ integrand is smooth whatever the parameters are.
 """
 
 import math
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
 from searchfit.engines.compiled import compiled
 from searchfit.engines.tabulated import between_caps, caps, modes, products, varying
 from searchfit.engines.tabulated.cells import cdf_table, cells, with_zero_cell_split
-from searchfit.engines.tabulated.grids import Singles
-from searchfit.engines.tabulated.items import Blend, Items, blur
-from searchfit.engines.tabulated.products import LANES, Mask
-from searchfit.engines.tabulated.vector_math import exp
+from searchfit.engines.tabulated.grids import DISTANCES, Singles
+from searchfit.engines.tabulated.items import Items, Rows, blur
+from searchfit.engines.tabulated.lanes import LANES, aligned, filled, load, store
+from searchfit.engines.tabulated.products import PAIR, Mask
+from searchfit.engines.tabulated.softmax import noise_operator
 from searchfit.errors import InputError
 from searchfit.geometry import Floats
 from searchfit.observer.displays import Displays, Integers
 from searchfit.observer.evidence import nearness
 from searchfit.observer.parts import Observer
-from searchfit.observer.slips import after_slips, can_slip
 
 _LOGITS = np.linspace(-11, 8.5, 64)
+# Sixth-order central differences, over the neighbours one, two and three nodes away.
+_NEAR, _MIDDLE, _FAR = np.float32([3 / 4, -3 / 20, 1 / 60])
 
 
 def _logits(observer: Observer) -> Floats:
@@ -37,177 +39,122 @@ def _logits(observer: Observer) -> Floats:
     for_caps = (1.1 + 1.15 * varying.widest_loss(observer)) / (1 + blur(observer) / 0.07)
     least = 1.5 + 0.25 * varying.trial_span(observer)
     closer = max(least, for_caps * (observer.evidence is not nearness))
-    count = LANES * math.ceil(closer * len(_LOGITS) / LANES)
+    count = PAIR * math.ceil(closer * len(_LOGITS) / PAIR)
     return _LOGITS[-1] + (_LOGITS[1] - _LOGITS[0]) / closer * np.arange(1 - count, 1)
 
 
-@compiled()
-def _quantiles(target: Singles, logits: Floats) -> tuple[Integers, Floats]:
-    """The cell that holds each of the target's quantiles, and how far through it."""
-    cells, fractions = np.empty(len(logits), np.int64), np.empty(len(logits))
+@compiled(fastmath=True)
+def _quantiles(target: Singles, logits: Floats, positions: Floats) -> None:
+    """Where each of the target's quantiles lies: its cell, plus how far through that."""
     cell, below = 0, 0.0
-    for node, logit in enumerate(logits):
-        quantile = 1 / (1 + math.exp(-logit))
+    for node in range(len(logits)):
+        quantile = 1 / (1 + math.exp(-logits[node]))
         while target[cell] < quantile:
             cell, below = cell + 1, target[cell]
-        cells[node], fractions[node] = cell, (quantile - below) / (target[cell] - below)
-    return cells, fractions
+        positions[node] = cell + 0.999999 * (quantile - below) / (target[cell] - below)
 
 
 @compiled(fastmath=True)
-def _at_quantiles(cdf: Singles, target: Singles, logits: Floats) -> Singles:
-    cells, fractions = _quantiles(target, logits)
-    rows = cdf.reshape(-1, cdf.shape[2])
-    values = np.empty((len(rows), len(cells)), np.float32)
-    above, below = cells.astype(np.uint32), np.maximum(cells - 1, 0).astype(np.uint32)
-    upper, lower = fractions.astype(np.float32), ((1 - fractions) * (cells > 0)).astype(np.float32)
-    for row in range(len(rows)):
-        for node in range(len(cells)):
-            values[row, node] = (
-                lower[node] * rows[row, below[node]] + upper[node] * rows[row, above[node]]
+def _at_quantiles(cdf: Singles, positions: Floats, values: Singles) -> None:
+    for node in range(len(positions)):
+        cell = int(positions[node])
+        upper = np.float32(positions[node] - cell)
+        lower = np.float32(1) - upper if cell else np.float32(0)
+        above, below, at = np.uint64(cell), np.uint64(max(cell - 1, 0)), np.uint64(node)
+        for mean in range(np.uint64(len(cdf))):
+            for mode in range(np.uint64(cdf.shape[1])):
+                low, high = cdf[mean, mode, below], cdf[mean, mode, above]
+                values[mean, mode, at] = lower * low + upper * high
+
+
+@compiled(fastmath=True)
+def _with_increments(cdfs: Singles) -> Singles:
+    """The tables of CDFs at the nodes, and after them those of their increments."""
+    means, _, width = cdfs.shape
+    rows, stride = means * DISTANCES, width + 2 * LANES
+    both, padded = aligned(2 * cdfs.size), aligned(rows * stride)
+    for row in range(rows):
+        for start in range(0, width, LANES):
+            run = load(cdfs, row * width + start)
+            store(both, row * width + start, run)
+            store(padded, row * stride + LANES + start, run)
+        store(padded, row * stride, filled(both[row * width]))
+        store(padded, row * stride + LANES + width, filled(both[row * width + width - 1]))
+    for row in range(rows):
+        for start in range(0, width, LANES):
+            at = row * stride + LANES + start
+            increments = (
+                _NEAR * (load(padded, at + 1) - load(padded, at - 1))
+                + _MIDDLE * (load(padded, at + 2) - load(padded, at - 2))
+                + _FAR * (load(padded, at + 3) - load(padded, at - 3))
             )
-    return values.reshape(len(cdf), -1, len(cells))
-
-
-@compiled(fastmath=True)
-def _below_nodes(locations: Singles, rates: Singles, nodes: Singles) -> Singles:
-    """Cells × nodes: Gumbel CDFs, differenced over cells because the table is cumulative."""
-    below = np.empty((len(locations), len(nodes)), np.float32)
-    for cell in range(len(locations)):
-        location, rate = locations[cell], rates[cell]
-        for node in range(len(nodes)):
-            z = min(max((location - nodes[node]) * rate, np.float32(-18)), np.float32(2.9))
-            below[cell, node] = exp(-exp(z))
-    for cell in range(len(locations) - 1):
-        for node in range(len(nodes)):
-            below[cell, node] -= below[cell + 1, node]
-    return below
-
-
-@compiled(fastmath=True)
-def _logits_reached(target: Singles, below: Singles) -> Singles:
-    """The logit of the CDF of the target's noisy evidence, at each node."""
-    logits = np.zeros(below.shape[1], np.float32)
-    for cell in range(len(target)):
-        for node in range(len(logits)):
-            logits[node] += target[cell] * below[cell, node]
-    for node in range(len(logits)):
-        share = min(max(logits[node], 1e-7), 1 - 1e-6)
-        logits[node] = math.log(share / (1 - share))
-    return logits
-
-
-@compiled()
-def _evenly_spaced(reached: Singles, wanted: Floats) -> bool:
-    """Whether the nodes are close and smooth enough for differences, but for the far tails."""
-    step = wanted[1] - wanted[0]
-    for node in range(1, len(wanted) - 1):
-        before, after = reached[node] - reached[node - 1], reached[node + 1] - reached[node]
-        if abs(reached[node]) < 6 and (after > 1.4 * step or abs(after - before) > 0.1 * step):
-            return False
-    return True
-
-
-@compiled()
-def _interpolated(wanted: Floats, reached: Singles, nodes: Singles) -> Singles:
-    """Like `np.interp`, but for values that rounding may leave slightly out of order."""
-    nearer, low = np.empty_like(nodes), 0
-    for node, logit in enumerate(wanted):
-        while low < len(nodes) - 2 and reached[low + 1] < logit:
-            low += 1
-        fraction = (logit - reached[low]) / max(reached[low + 1] - reached[low], 1e-6)
-        nearer[node] = nodes[low] + min(max(fraction, 0), 1) * (nodes[low + 1] - nodes[low])
-    return nearer
-
-
-@compiled(fastmath=True)
-def _noise_operator(
-    target: Singles,
-    logits: Floats,
-    alpha: float,
-    centres: Floats,
-    widths: Floats,
-    added_variance: Floats,
-) -> tuple[int, Singles]:
-    """The first cell that matters, and cells × nodes from there on.
-
-    It takes the table to CDFs of evidence plus Gumbel noise, at their quantiles. A softmax choice
-    is the item for which that sum is the largest.
-    """
-    # Less noise is lost in the cells' own width, and would leave the nodes no room.
-    alpha = min(alpha, 4 / widths.min())
-    holding, fractions = _quantiles(target, logits)
-    nodes = np.empty(len(logits), np.float32)
-    for node, cell in enumerate(holding):
-        # Sums of quantiles are a first guess at the quantiles of the sum.
-        noise = -(math.log(math.log1p(math.exp(-logits[node]))) + np.euler_gamma) / alpha
-        nodes[node] = centres[cell] + (fractions[node] - 0.5) * widths[cell] + noise
-    # Evidence under the first cell is under every node too, and none lies over the last.
-    first, last = max(holding[0] - 2, 0), len(centres) - 1
-    while first > 0 and centres[first] > nodes[0] - 8 / alpha:
-        first -= 1
-    while abs(target[last - 1] - 1) < 1e-6:
-        last -= 1
-    locations, rates = np.empty((2, last + 1 - first), np.float32)
-    for at, cell in enumerate(range(first, last + 1)):
-        # Each cell becomes a Gumbel whose variance allows for the cell's own width.
-        variance = max((math.pi / alpha) ** 2 / 6 - added_variance[cell], widths[cell] ** 2 / 12)
-        scale = math.sqrt(6 * variance) / math.pi
-        locations[at], rates[at] = centres[cell] - np.euler_gamma * scale, 1 / scale
-    for _ in range(8):
-        below = _below_nodes(locations, rates, nodes)
-        reached = _logits_reached(target[first : last + 1], below)
-        if _evenly_spaced(reached, logits):
-            break
-        nodes = _interpolated(logits, reached, nodes)
-    return first, below
+            store(both, cdfs.size + row * width + start, increments)
+        # The last node takes all that lies above it.
+        both[cdfs.size + row * width + width - 1] += 1 - both[row * width + width - 1]
+    return both.reshape(2 * means, DISTANCES, width)
 
 
 class Localization:
-    """Response probabilities for one group of localization trials."""
+    """The chances that items are chosen in one group of trials, before any slip or lapse."""
 
-    def __init__(self, displays: Displays) -> None:
+    def __init__(self, displays: Displays, given: Integers) -> None:
         if not (np.abs(displays.offsets).min(axis=1) < 0.02).all():
             raise InputError("In localization, the target must be among the slots on offer.")
         self.responses = displays.slots
+        self.answer = self.responses == given[:, None]
         self._items = Items(displays)
+        self._to_increments = self.answer * np.uint32(DISTANCES)
 
-    def given(self, observer: Observer, answer: Mask) -> Floats:
-        if can_slip(observer):
-            return self.every(observer)[answer]
-        return self._choices(observer, answer)[answer]
+    def given(self, observer: Observer) -> Floats:
+        if observer.beta and (caps.may_spoil(observer) or self._is_between_caps(observer)):
+            return self.every(observer, wanted=self.answer)[self.answer]
+        tables, (first, basis, shares) = self._integrand(observer)
+        # The item that was chosen reads the increments.
+        further = self._to_increments
+        if len(tables) > 2:
+            further = further * np.uint32(len(tables) // 2)
+        rows = Rows(first + further, basis, shares)
+        return rows.sums(tables, _ones(tables.shape[2]), is_complex=False)
 
-    def every(self, observer: Observer) -> Floats:
-        chosen = self._choices(observer, np.ones(self.responses.shape, bool))
-        if not can_slip(observer):
-            return chosen
-        return after_slips(chosen, observer, self._items.displays)
+    def every(self, observer: Observer, wanted: Mask | None = None) -> Floats:
+        """Trials × items. Any that are not `wanted` may be less exact."""
+        if self._is_between_caps(observer):
+            return self._between_caps.choices(observer)
+        tables, rows = self._integrand(observer)
+        chances = products.sums_for_each_item(tables, *rows)
+        wanted = np.ones(chances.shape, bool) if wanted is None else wanted
+        return caps.refined(chances, self._items, observer, wanted)
+
+    def _is_between_caps(self, observer: Observer) -> bool:
+        return between_caps.applies(self._items, observer)
 
     @cached_property
     def _between_caps(self) -> between_caps.BetweenCaps:
         return between_caps.BetweenCaps(self._items.displays)
 
-    def _choices(self, observer: Observer, wanted: Mask) -> Floats:
-        """Trials × items: the chance of the most evidence, at least for the wanted items."""
-        if between_caps.applies(self._items, observer):
-            return self._between_caps.choices(observer)
-        table, blend = self._integrand(observer)
-        chances = self._items.sums(products.winning_sums, table, wanted, blend)
-        return caps.refined(chances, self._items, observer, wanted)
-
-    def _integrand(self, observer: Observer) -> tuple[Singles, Blend]:
+    def _integrand(self, observer: Observer) -> tuple[Singles, Rows]:
         blend, scale = self._items.blend(observer), observer.precision_scale
         unlike, noisy = observer.beta > 0, math.isfinite(observer.alpha)
         # Below a precision of 1, the cap moves less with precision.
-        sharp = blur(observer) * min(observer.mean_precision, 1) ** 0.5 < 0.15
-        fine = ((unlike and sharp) or self._items.crowded) and observer.evidence is not nearness
+        sharp = unlike and blur(observer) * min(observer.mean_precision, 1) ** 0.5 < 0.15
+        fine = (sharp or self._items.crowded) and observer.evidence is not nearness
         cdf = cdf_table(fine, self._items.scorer(observer)).amplitudes(blend.means, scale)
         if unlike and scale and not noisy:
-            cdf = with_zero_cell_split(cdf, fine, blend.means / scale)
+            cdf = with_zero_cell_split(cdf, fine, np.divide(blend.means, scale))
         target, logits = modes.at_target(cdf), _logits(observer)
+        positions = np.empty(len(logits))
+        _quantiles(target, logits, positions)
         if noisy:
-            first, operator = _noise_operator(target, logits, observer.alpha, *cells(fine))
-            at_nodes = cdf[..., first : first + len(operator)] @ operator
+            # Less noise is lost in the cells' own width, and would leave the nodes no room.
+            alpha = min(observer.alpha, 4 / cells(fine).least_width)
+            first, operator = noise_operator(target, logits, positions, alpha, cells(fine).table)
+            at_nodes = modes.matrix_products(cdf, first, operator)
         else:
-            at_nodes = _at_quantiles(cdf, target, logits)
-        return modes.splines(at_nodes), blend
+            at_nodes = np.empty((*cdf.shape[:2], len(logits)), np.float32)
+            _at_quantiles(cdf, positions, at_nodes)
+        return _with_increments(modes.splines(at_nodes)), self._items.rows(blend)
+
+
+@cache
+def _ones(count: int) -> Singles:
+    return np.ones(count, np.float32)

@@ -9,8 +9,8 @@ from scipy.linalg import eigh
 
 from searchfit.engines.compiled import compiled
 from searchfit.engines.tabulated import grids
-from searchfit.engines.tabulated.grids import DISTANCES, Singles
-from searchfit.engines.tabulated.products import LANES, aligned, register
+from searchfit.engines.tabulated.grids import Singles
+from searchfit.engines.tabulated.lanes import LANES, aligned, filled, load, store
 
 
 def _modes() -> Singles:
@@ -27,42 +27,48 @@ def _modes() -> Singles:
 MODES = _modes()
 """Spline coefficients × modes. The first mode is the constant 1, and none exceeds 1."""
 
+_STACKED = MODES[None]
+
 TO_MODES = np.linalg.inv(MODES.astype(float)) @ grids.TO_SPLINE
 """Turns values at `DISTANCE_NODES` into amplitudes of the modes."""
 
 
-@compiled(fastmath=True)
 def at_target(amplitudes: Singles) -> Singles:
     """Of means × modes × columns, the value at distance 0, averaged over the means."""
-    values = np.zeros(amplitudes.shape[2], np.float32)
-    for mean in range(len(amplitudes)):
-        for mode in range(amplitudes.shape[1]):
-            weight = np.float32(MODES[0, mode] / len(amplitudes))
-            for column in range(np.uint64(len(values))):
-                values[column] += weight * amplitudes[mean, mode, column]
-    return values
+    mean = amplitudes[0] if len(amplitudes) == 1 else amplitudes.mean(axis=0)
+    return MODES[0, : len(mean)].dot(mean)
+
+
+def splines(amplitudes: Singles) -> Singles:
+    """Means × distances × columns, of means × modes × columns in whole runs of `LANES`."""
+    return matrix_products(_STACKED, 0, amplitudes)
 
 
 @compiled(fastmath=True)
-def splines(amplitudes: Singles) -> Singles:
-    """Means × distances × columns, of means × modes × columns in whole runs of `LANES`."""
-    means, depth, width = amplitudes.shape
-    out, flat, lanes = aligned(means * DISTANCES * width), amplitudes.reshape(-1), np.uint64(LANES)
-    # Four rows at a time stay in registers. BLAS would wake its threads for so small a product.
-    a, b, c, d = register(), register(), register(), register()
-    for mean in range(means):
-        for start in range(0, width, LANES):
-            for row in range(0, DISTANCES, 4):
-                a[:], b[:], c[:], d[:] = 0, 0, 0, 0
-                for mode in range(depth):
-                    at = np.uint64((mean * depth + mode) * width + start)
-                    for lane in range(lanes):
-                        a[lane] += MODES[row, mode] * flat[at + lane]
-                        b[lane] += MODES[row + 1, mode] * flat[at + lane]
-                        c[lane] += MODES[row + 2, mode] * flat[at + lane]
-                        d[lane] += MODES[row + 3, mode] * flat[at + lane]
-                for offset, sums in enumerate((a, b, c, d)):
-                    at = np.uint64((mean * DISTANCES + row + offset) * width + start)
-                    for lane in range(lanes):
-                        out[at + lane] = sums[lane]
-    return out.reshape(means, DISTANCES, width)
+def matrix_products(left: Singles, first: int, right: Singles) -> Singles:
+    """Of two stacks, of which one may hold a single matrix. `left` is read from column `first`.
+
+    BLAS would wake its threads for products so small. Four rows at a time stay in registers.
+    """
+    count, rows = max(len(left), len(right)), left.shape[1]
+    _, depth, width = right.shape
+    out = aligned(count * rows * width)
+    for index in range(count):
+        own, top = np.uint64(index % len(left)), index % len(right) * depth * width
+        for row in range(0, rows, 4):
+            one, two = np.uint64(row), np.uint64(min(row + 1, rows - 1))
+            three, four = np.uint64(min(row + 2, rows - 1)), np.uint64(min(row + 3, rows - 1))
+            for start in range(0, width, LANES):
+                a = b = c = d = filled(0)
+                for inner in range(depth):
+                    run, column = load(right, top + inner * width + start), np.uint64(first + inner)
+                    a += left[own, one, column] * run
+                    b += left[own, two, column] * run
+                    c += left[own, three, column] * run
+                    d += left[own, four, column] * run
+                at = index * rows * width + start
+                store(out, at + np.int64(one) * width, a)
+                store(out, at + np.int64(two) * width, b)
+                store(out, at + np.int64(three) * width, c)
+                store(out, at + np.int64(four) * width, d)
+    return out.reshape(count, rows, width)

@@ -37,8 +37,11 @@ def _ladder(level: int, cells: int) -> Floats:
 
 def _error_cdf(mean: float, scale: float, cells: int) -> Floats:
     """C, counted from 0, on the unwound circle from −π to a little past 2π."""
-    level, first, weights = mixture.gamma_weights(mean, scale)
-    half = weights @ _ladder(level, cells)[first : first + len(weights)]
+    (weights,) = mixture.gamma_weights([mean], scale)
+    first, last = weights.nonzero()[0][[0, -1]].tolist()
+    level = mixture.level_of(first)
+    start = mixture.FIRST_RUNGS[level]
+    half = weights[first : last + 1] @ _ladder(level, cells)[first - start : last + 1 - start]
     excess = np.concatenate([-half[:0:-1], half, -half[-2::-1], half[1:2]])
     return excess + np.arange(-cells, 2 * cells + 2) / (2 * cells)
 

@@ -14,7 +14,8 @@ from scipy.special import i0e, logit, ndtri
 from searchfit.engines.compiled import compiled
 from searchfit.engines.tabulated.grids import Singles
 from searchfit.engines.tabulated.items import blur
-from searchfit.engines.tabulated.products import LANES, Indices, Mask
+from searchfit.engines.tabulated.lanes import LANES
+from searchfit.engines.tabulated.products import Indices, Mask
 from searchfit.engines.tabulated.varying import Varying
 from searchfit.engines.tabulated.vector_math import exp, squared_sine
 from searchfit.geometry import Floats

@@ -18,7 +18,7 @@ from searchfit.engines.compiled import compiled
 from searchfit.engines.tabulated import lattice
 from searchfit.engines.tabulated.expansions import Complexes, noise_factor, passed, side_by_side
 from searchfit.engines.tabulated.grids import Singles
-from searchfit.engines.tabulated.products import LANES
+from searchfit.engines.tabulated.lanes import LANES, aligned
 from searchfit.engines.tabulated.tables import ItemTable, singles
 from searchfit.geometry import Floats
 from searchfit.observer.evidence import Scorer
@@ -29,6 +29,12 @@ _LOWEST = 14.0
 _LOG_SPACING = 0.7
 _FREQUENCIES = _LOWEST * np.exp(_LOG_SPACING * np.arange(_COUNT))
 _FINE = 0.07
+_FINE_FREQUENCIES = 2 * np.exp(_FINE * np.arange(450))
+# Where they lie among the tabulated frequencies, which count as level beyond both ends.
+_POSITIONS = np.clip(np.log(_FINE_FREQUENCIES / _LOWEST) / _LOG_SPACING, -0.5, _COUNT - 1)
+_MIDDLES = np.clip(np.rint(_POSITIONS), 1, _COUNT - 2).astype(np.int64)
+# The share of another power's coefficient that may pass for that of the cusp.
+_LEAK = 1e-4
 _LEAST_HEIGHT = 2e-4
 # Thresholds that differ by the trial read a lattice, even in the logarithm of their distance from
 # the cusp down to this distance.
@@ -84,62 +90,96 @@ def _lattice(
     return width, start, singles(nodes.view(float))
 
 
-@compiled()
 def step_weights(
     damping: float, cutoff: float, threshold: float, whole: int, alpha: float
 ) -> Complexes:
     """A row of weights on the heaps' transforms, which supply what the series lacks at a cusp."""
-    weights = np.zeros(_COUNT, np.complex128)
-    distance = max(abs(threshold - whole), 1e-12)
+    weights = np.zeros((1, _COUNT), np.complex128)
+    _weigh(_lacking(damping, cutoff), damping, threshold, whole, alpha, weights)
+    return weights
+
+
+@lru_cache(maxsize=48)
+def _lacking(damping: float, cutoff: float) -> Complexes:
+    """What a series leaves of each fine frequency, times that frequency's share of an integral."""
+    rates = damping + 1j * _FINE_FREQUENCIES
+    return (1 - passed(rates.imag, cutoff)) * rates.imag / rates * (_FINE / math.pi)
+
+
+@compiled()
+def _weigh(
+    lacking: Complexes,
+    damping: float,
+    threshold: float,
+    whole: int,
+    alpha: float,
+    weights: Complexes,
+) -> None:
     # Frequencies that turn many times between the threshold and the cusp cancel, and fade out.
-    fade = 28 / distance
-    for point in range(int(math.log(min(1.8 * fade, 8 * alpha / threshold) / 2) / _FINE)):
-        frequency = 2 * math.exp(point * _FINE)
-        rate = complex(damping, frequency)
-        weight = (1 - passed(rate, cutoff)) * passed(rate, fade) * frequency / rate
-        weight *= noise_factor(rate, threshold, alpha) * cmath.exp(rate * (threshold - whole))
-        weight *= _FINE / math.pi
-        # Quadratic interpolation in log frequency, level beyond both ends.
-        position = min(max(math.log(frequency / _LOWEST) / _LOG_SPACING, -0.5), _COUNT - 1)
-        middle = min(max(round(position), 1), _COUNT - 2)
-        x = position - middle
-        weights[middle - 1] += weight * x * (x - 1) / 2
-        weights[middle] += weight * (1 - x * x)
-        weights[middle + 1] += weight * x * (x + 1) / 2
-    return weights.reshape(1, _COUNT)
+    fade = 28 / max(abs(threshold - whole), 1e-12)
+    highest = min(1.8 * fade, 8 * alpha / threshold)
+    for point in range(len(lacking) - 1):
+        if _FINE_FREQUENCIES[point + 1] > highest:
+            break
+        rate = complex(damping, _FINE_FREQUENCIES[point])
+        weight = lacking[point] * passed(rate.imag, fade) * noise_factor(rate, threshold, alpha)
+        weight *= cmath.exp(rate * (threshold - whole))
+        # Quadratic interpolation in log frequency.
+        middle, x = _MIDDLES[point], _POSITIONS[point] - _MIDDLES[point]
+        weights[0, middle - 1] += weight * (x * (x - 1) / 2)
+        weights[0, middle] += weight * (1 - x * x)
+        weights[0, middle + 1] += weight * (x * (x + 1) / 2)
 
 
-@compiled(fastmath=True)
+@cache
+def _turns(whole: int, items: int) -> Complexes:
+    """Values of z, and a factor for each, with which the sum of Π_i (a_i + z b_i) picks z^whole.
+
+    Round the unit circle that takes as many values as there are powers on the longer side. Next to
+    the highest power, a far wider circle lets those on that side fall away instead.
+    """
+    count, radius = max(whole, items - whole) + 1, 1.0
+    if whole >= items - 1:
+        count = items - whole + 1
+        radius = _LEAK ** (-1 / count)
+    z = np.exp(2j * np.pi * np.arange(count) / count)
+    # Each item's a + z b is divided by the radius, which keeps the products within range.
+    return np.array([np.full(count, 1 / radius), z, z**-whole * radius ** (items - whole) / count])
+
+
 def as_products(
     heaps: Singles, weights: Complexes, whole: int, items: int
 ) -> tuple[Singles, Singles]:
-    """A table and weights whose sum of products picks out z^whole, by averaging round |z| = 1.
+    """A table and weights whose sum of products is that of the cusp at `whole`.
 
     `weights` has one row, or one for each trial.
     """
+    return _as_products(heaps, weights, _turns(whole, items))
+
+
+@compiled(fastmath=True)
+def _as_products(heaps: Singles, weights: Complexes, turns: Complexes) -> tuple[Singles, Singles]:
     used = 1
-    for own in weights:
+    for row in range(len(weights)):
         for node in range(used, _COUNT):
-            if own[node].real ** 2 + own[node].imag ** 2 >= 1e-8:
+            if abs(weights[row, node].real) + abs(weights[row, node].imag) >= 1e-4:
                 used = node + 1
-    turns = max(whole, items - whole) + 1
-    half = math.ceil(used * turns / LANES) * LANES
-    table = np.zeros((len(heaps), 2 * half), np.float32)
-    spread = np.zeros((len(weights), 2 * half), np.float32)
-    for turn in range(turns):
-        z = cmath.exp(2j * math.pi * turn / turns)
-        factor = cmath.exp(-2j * math.pi * turn * whole / turns) / turns
-        first = np.uint64(turn * used)
-        second = first + np.uint64(half)
+    half = (used * turns.shape[1] + LANES - 1) // LANES * LANES
+    rows, flat = heaps.shape[0] * heaps.shape[1], heaps.reshape(-1)
+    table, spread = aligned(rows * 2 * half), aligned(len(weights) * 2 * half)
+    for column in range(half):
+        turn, node = column // used, column % used
+        of_zero = z = factor = 0j
+        if turn < turns.shape[1]:
+            of_zero, z, factor = turns[0, turn], turns[1, turn], turns[2, turn]
         for row in range(len(weights)):
-            for node in range(np.uint64(used)):
-                weight = weights[row, node] * factor
-                spread[row, first + node], spread[row, second + node] = weight.real, weight.imag
-        count = np.uint64(_COUNT)
-        for row in range(len(heaps)):
-            for node in range(np.uint64(used)):
-                a = complex(heaps[row, node], heaps[row, count + node])
-                at = count + count + node
-                value = a + z * complex(heaps[row, at], heaps[row, count + at])
-                table[row, first + node], table[row, second + node] = value.real, value.imag
-    return table, spread.reshape(-1)
+            weight, at = weights[row, node] * factor, np.uint64(row * 2 * half + column)
+            spread[at], spread[at + np.uint64(half)] = weight.real, weight.imag
+        for row in range(rows):
+            at, count = np.uint64(row * 4 * _COUNT + node), np.uint64(_COUNT)
+            at_zero = complex(flat[at], flat[at + count])
+            at += count + count
+            value = of_zero * at_zero + z * complex(flat[at], flat[at + count])
+            at = np.uint64(row * 2 * half + column)
+            table[at], table[at + np.uint64(half)] = value.real, value.imag
+    return table.reshape(heaps.shape[0], heaps.shape[1], 2 * half), spread

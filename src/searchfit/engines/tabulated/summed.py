@@ -7,8 +7,8 @@ from functools import lru_cache
 import numpy as np
 from scipy import fft
 
-from searchfit.engines.tabulated import direct, expansions, grids, lattice, products, steps, varying
-from searchfit.engines.tabulated.expansions import Complexes
+from searchfit.engines.tabulated import direct, expansions, grids, lattice, steps, varying
+from searchfit.engines.tabulated.expansions import Complexes, Series
 from searchfit.engines.tabulated.grids import Singles
 from searchfit.engines.tabulated.items import Blend, Items, blur
 from searchfit.engines.tabulated.tables import ItemTable
@@ -46,9 +46,9 @@ def _smooth_table(band: int, unit: float, scorer: Scorer) -> ItemTable:
 
 
 @lru_cache(maxsize=48)
-def _fourier_table(threshold: float, cutoff: float, scorer: Scorer) -> tuple[Complexes, ItemTable]:
-    rates = expansions.fourier_rates(threshold, cutoff)
-    return rates, ItemTable(lambda d: _transforms(d, rates), scorer)
+def _fourier_table(threshold: float, cutoff: float, scorer: Scorer) -> tuple[Series, ItemTable]:
+    series = Series(threshold, cutoff)
+    return series, ItemTable(lambda d: _transforms(d, series.rates), scorer)
 
 
 def absent(items: Items, observer: Observer) -> Floats:
@@ -96,9 +96,9 @@ def _smooth_sums(
     rows: Integers | None = None,
 ) -> Floats:
     table = _smooth_table(band, unit, items.scorer(observer))
-    kernel = products.real_sums if expansions.smooth_expansion(band).real else products.complex_sums
     mixed = table.mix(blend.means, observer.precision_scale)
-    return items.sums(kernel, mixed, weights, blend, rows)
+    is_complex = not expansions.smooth_expansion(band).real
+    return items.rows(blend, rows).sums(mixed, weights, is_complex)
 
 
 def _cutoff(unit: float, threshold: float, set_size: int) -> float:
@@ -110,13 +110,13 @@ def _sharp(items: Items, observer: Observer) -> Floats:
     threshold, unit = math.exp(observer.criterion), _rounded_up(observer.criterion, 2)
     scorer, blend, scale = items.scorer(observer), items.blend(observer), observer.precision_scale
     cutoff, whole = _cutoff(unit, threshold, observer.set_size), round(threshold)
-    rates, table = _fourier_table(unit, cutoff, scorer)
-    weights = expansions.fourier_weights(rates, cutoff, threshold, observer.alpha)
-    total = items.sums(products.complex_sums, table.mix(blend.means, scale), weights, blend)
+    series, table = _fourier_table(unit, cutoff, scorer)
+    weights = series.weights(threshold, observer.alpha)
+    total = items.rows(blend).sums(table.mix(blend.means, scale), weights, is_complex=True)
     reach = steps.reach(observer, whole, blend.means[-1], scorer.distractor_kappa)
     if steps.remoteness(threshold, whole, observer.alpha) < reach:
         heaps = steps.heap_table(scorer).mix(blend.means, scale)
-        weights = steps.step_weights(rates[0].real, cutoff, threshold, whole, observer.alpha)
+        weights = steps.step_weights(series.damping, cutoff, threshold, whole, observer.alpha)
         total += _step_sums(items, heaps, weights, whole, blend)
     return total
 
@@ -137,15 +137,15 @@ def _sharp_for_each(items: Items, observer: Observer, criteria: Floats) -> Float
     for octave, rows in lattice.bands(criteria / math.log(2) - 0.5):
         unit = 2 ** (octave + 0.5)
         cutoff = _cutoff(2.0**octave, unit / 2, observer.set_size)
-        rates, table = _fourier_table(unit, cutoff, scorer)
+        series, table = _fourier_table(unit, cutoff, scorer)
         positions = np.maximum(thresholds[rows] - unit / 2, 0) * (cutoff / _LATTICE_SPACING)
         weights = lattice.rows_at(_fourier_lattice(unit, cutoff, alpha), positions)
         mixed = table.mix(blend.means, scale)
-        total[rows] = items.sums(products.complex_sums, mixed, weights, blend, rows)
+        total[rows] = items.rows(blend, rows).sums(mixed, weights, is_complex=True)
         for whole, near in near_cusps.items():
             if unit / 2 - 0.5 <= whole <= unit + 0.5 and len(own := rows[near[rows]]):
                 lacking = steps.weights_of_each(
-                    rates[0].real, cutoff, thresholds[own], whole, alpha
+                    series.damping, cutoff, thresholds[own], whole, alpha
                 )
                 total[own] += _step_sums(items, heaps, lacking, whole, blend, own)
     return total
@@ -154,9 +154,9 @@ def _sharp_for_each(items: Items, observer: Observer, criteria: Floats) -> Float
 @lru_cache(maxsize=48)
 def _fourier_lattice(unit: float, cutoff: float, alpha: float) -> Singles:
     """The weights for thresholds from half the unit up to it."""
-    rates, spacing = expansions.fourier_rates(unit, cutoff), _LATTICE_SPACING / cutoff
+    series, spacing = Series(unit, cutoff), _LATTICE_SPACING / cutoff
     nodes = unit / 2 + spacing * lattice.steps_to(unit / 2 / spacing + 1e-6)
-    return np.array([expansions.fourier_weights(rates, cutoff, each, alpha) for each in nodes])
+    return np.array([series.weights(each, alpha) for each in nodes])
 
 
 def _step_sums(
@@ -167,10 +167,8 @@ def _step_sums(
     blend: Blend,
     rows: Integers | None = None,
 ) -> Floats:
-    flat = heaps.reshape(-1, heaps.shape[2])
-    columns, spread = steps.as_products(flat, weights, whole, items.displays.set_size)
-    columns = columns.reshape(*heaps.shape[:2], -1)
-    return items.sums(products.complex_sums, columns, spread, blend, rows)
+    columns, spread = steps.as_products(heaps, weights, whole, items.displays.set_size)
+    return items.rows(blend, rows).sums(columns, spread, is_complex=True)
 
 
 def _direct_cutoff(items: Items, observer: Observer) -> float:
@@ -189,15 +187,14 @@ def _direct_cutoff(items: Items, observer: Observer) -> float:
 def _direct(items: Items, observer: Observer, relative_cutoff: float) -> Floats:
     """The transforms by FFT, from the law of exp(evidence) in even bins over one period."""
     threshold = math.exp(observer.criterion)
-    cutoff = relative_cutoff / threshold
-    rates = expansions.fourier_rates(threshold, cutoff)
+    series = Series(threshold, cutoff=relative_cutoff / threshold)
+    rates = series.rates
     bins = fft.next_fast_len(8 * len(rates), real=True)
     width = 2 * math.pi / rates[1].imag / bins
     centres = width * np.arange(bins)
     masses = direct.masses_below(observer, items.scorer(observer), np.log(centres + width / 2))
-    masses *= np.exp(-rates[0].real * centres).astype(np.float32)[:, None]
+    masses *= np.exp(-series.damping * centres).astype(np.float32)[:, None]
     table = grids.TO_SPLINE @ expansions.side_by_side(fft.rfft(masses, axis=0)[: len(rates)].T)
-    weights = expansions.fourier_weights(rates, cutoff, threshold, observer.alpha)
-    return items.sums(
-        products.complex_sums, table[None].astype(np.float32), weights, items.blend(observer)
-    )
+    weights = series.weights(threshold, observer.alpha)
+    rows = items.rows(items.blend(observer))
+    return rows.sums(table[None].astype(np.float32), weights, is_complex=True)

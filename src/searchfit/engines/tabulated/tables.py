@@ -14,46 +14,84 @@ from numpy.typing import NDArray
 from searchfit.engines.compiled import compiled
 from searchfit.engines.tabulated import grids, mixture, modes
 from searchfit.engines.tabulated.grids import DISTANCES, Singles
-from searchfit.engines.tabulated.products import LANES, aligned
+from searchfit.engines.tabulated.lanes import LANES, aligned, filled, load, store
+from searchfit.engines.tabulated.vector_math import exp
 from searchfit.engines.threads import one_thread
 from searchfit.geometry import Floats
 from searchfit.observer.displays import Integers
 from searchfit.observer.evidence import Scorer
 from searchfit.observer.precision import concentration
 
+Means = tuple[float, ...]
+
 _BLOCK = 16
 _GOLDEN = (5**0.5 - 1) / 2
-# A rung of less weight counts as zero precision, and a rung's slighter modes are not kept.
-_NEGLIGIBLE = 1e-6
+# A rung's slighter modes are not kept.
 _SLIGHT = 2e-6
 # Smaller values are set to zero, because their products would be slow subnormals.
 _TINY = 1e-12
+_SINES, _COSINES = (f(grids.DISTANCE_NODES / 2).astype(np.float32) for f in (np.sin, np.cos))
 # Tables are shared by all likelihoods, whichever thread calls them.
 _BUILDING = Lock()
 
 
 @compiled(fastmath=True)
 def _deposit(
-    masses: Singles, position: Floats, density: Singles, weights: Floats, first: int
+    masses: Singles, positions: Floats, densities: Singles, weights: Singles, first: int
 ) -> None:
     """Share each measurement between two evidence nodes, on the rungs from `first` on."""
     for rung in range(max(first, 0), min(first + len(weights), len(masses))):
-        weight = weights[rung - first]
-        for point in range(len(position)):
-            node = min(int(position[point]), masses.shape[1] - 2)
-            upper = np.float32(weight * (position[point] - node))
-            lower = np.float32(weight) - upper
-            for distance in range(DISTANCES):
-                masses[rung, node, distance] += lower * density[point, distance]
-                masses[rung, node + 1, distance] += upper * density[point, distance]
+        for sample in range(len(positions)):
+            weight = weights[rung - first, sample]
+            for point in range(positions.shape[1]):
+                node = min(int(positions[sample, point]), masses.shape[1] - 2)
+                upper = np.float32(weight * (positions[sample, point] - node))
+                source = (sample * positions.shape[1] + point) * DISTANCES
+                for run in range(0, DISTANCES, LANES):
+                    density = load(densities, source + run)
+                    low = (rung * masses.shape[1] + node) * DISTANCES + run
+                    store(masses, low, load(masses, low) + (weight - upper) * density)
+                    store(masses, low + DISTANCES, load(masses, low + DISTANCES) + upper * density)
 
 
-def measurement_masses(chords: Singles, widths: Floats, kappa: Floats) -> Singles:
-    """... × cells × distances: the chance that |measurement − target| falls in each cell."""
-    # The floor keeps clear of slow subnormals.
-    sides = np.exp(np.maximum(singles(-kappa / 2)[..., None] * chords, -40))
-    masses = (sides[0] + sides[1]) * singles(widths)[..., None]
-    return masses / (np.ones((1, widths.shape[-1]), np.float32) @ masses)
+def measurement_masses(x: Floats, widths: Floats, kappa: Floats) -> Singles:
+    """Kappas × cells × distances: the chance that |measurement − target| falls in each cell.
+
+    `x` and `widths` hold the cells' middles and widths, for each kappa.
+    """
+    masses = np.empty((*x.shape, DISTANCES), np.float32)
+    half = (x / 2).astype(np.float32)
+    _fill_masses(np.sin(half), np.cos(half), widths, kappa, _SINES, _COSINES, masses)
+    return masses
+
+
+@compiled(fastmath=True)
+def _fill_masses(
+    sines: Singles,
+    cosines: Singles,
+    widths: Floats,
+    kappa: Floats,
+    distance_sines: Singles,
+    distance_cosines: Singles,
+    masses: Singles,
+) -> None:
+    """Sines and cosines are of half the angles. Evidence is even, so −x is folded onto x."""
+    cells = sines.shape[1]
+    for sample in range(len(kappa)):
+        rate = -2 * kappa[sample]
+        for run in range(0, DISTANCES, LANES):
+            first, so_far = sample * cells * DISTANCES + run, filled(0)
+            for cell in range(cells):
+                along = sines[sample, cell] * load(distance_cosines, run)
+                across = cosines[sample, cell] * load(distance_sines, run)
+                near, far = along - across, along + across
+                # The floor keeps clear of slow subnormals.
+                sides = exp(max(rate * near * near, -40)) + exp(max(rate * far * far, -40))
+                store(masses, first + cell * DISTANCES, sides * widths[sample, cell])
+                so_far += sides * widths[sample, cell]
+            scale = 1 / so_far
+            for at in range(first, first + cells * DISTANCES, DISTANCES):
+                store(masses, at, load(masses, at) * scale)
 
 
 def _measurements(
@@ -71,7 +109,7 @@ def _measurements(
     edges[:, 0], edges[:, -1] = 0, 1
     edges = grids.angle_at(edges)
     x = (edges[:, 1:] + edges[:, :-1]) / 2
-    density = measurement_masses(grids.squared_chords(x), np.diff(edges), kappa)
+    density = measurement_masses(x, np.diff(edges), kappa[:, 0])
     position = np.interp(scorer(x, kappa), nodes, np.arange(len(nodes)))
     return position, density
 
@@ -84,15 +122,14 @@ def _block_masses(level: int, block: int, scorer: Scorer) -> list[tuple[slice, S
     bottom = mixture.BOTTOM + block * _BLOCK * spacing
     samples = 16 >> level
     fractions = (np.arange(samples) + 0.5) / samples
-    weights = [[mixture.lagrange_weight(rung, each) for rung in range(-2, 4)] for each in fractions]
+    weights = np.array([mixture.lagrange_weight(rung, fractions) for rung in range(-2, 4)])
+    weights = (weights / samples).astype(np.float32)
     masses = np.zeros((_BLOCK, len(nodes), DISTANCES), np.float32)
     for rung in range(-3, _BLOCK + 2):
         log_precision = mixture.log_precision_at(bottom + (rung + fractions) * spacing)
         # Sharp measurements, and fine ladders that average over less, need more angles.
         angles = int(np.interp(log_precision[0], [-3, 5], [64, 320 + 300 * level]))
-        points = _measurements(log_precision, nodes, scorer, angles)
-        for position, density, weight in zip(*points, np.divide(weights, samples), strict=True):
-            _deposit(masses, position, density, weight, rung - 2)
+        _deposit(masses, *_measurements(log_precision, nodes, scorer, angles), weights, rung - 2)
     rungs = []
     for own in masses:
         reached = np.flatnonzero(own.any(axis=1))
@@ -104,39 +141,29 @@ def _block_masses(level: int, block: int, scorer: Scorer) -> list[tuple[slice, S
 
 
 @compiled(fastmath=True)
-def _mix(
-    values: Singles, rungs: Integers, at_zero: Singles, means: Floats, scale: float
-) -> tuple[Singles, int]:
-    """The mixed amplitudes, and a rung that is wanted but not yet built, or −1."""
-    mixtures = [mixture.gamma_weights(mean, scale) for mean in means]
-    deepest = 1
-    for level, first, weights in mixtures:
-        for at in range(len(weights)):
-            rung = level * mixture.MOST_RUNGS + first + at
-            if abs(weights[at]) < _NEGLIGIBLE:
-                weights[at] = 0
-            elif rungs[rung, 0] < 0:
-                return np.empty((0, 0, 0), np.float32), rung
-            else:
-                deepest = max(deepest, rungs[rung, 1])
-    width = len(at_zero)
-    mixed = aligned(len(means) * deepest * width)
-    mixed[:] = 0
-    for index, (level, first, weights) in enumerate(mixtures):
-        top = index * deepest * width
-        for column in range(width):
-            mixed[top + column] = at_zero[column]
-        for at, weight in enumerate(weights):
-            if weight:
-                start, depth, left, count = rungs[level * mixture.MOST_RUNGS + first + at]
-                if count == width:
-                    depth, count = 1, depth * count
-                for mode in range(depth):
-                    source = np.uint64(start + mode * count)
-                    out = np.uint64(top + mode * width + left)
-                    for column in range(np.uint64(count)):
-                        mixed[out + column] += np.float32(weight) * values[source + column]
-    return mixed.reshape(len(means), deepest, width), -1
+def _mix(values: Singles, rungs: Integers, at_zero: Singles, weights: Floats) -> Singles:
+    """Means × modes × functions. It has no modes if a rung is wanted that is not yet built."""
+    width, deepest, means = len(at_zero), 1, len(weights)
+    for mean in range(means):
+        for rung in range(mixture.RUNGS):
+            if weights[mean, rung] != 0 and deepest > 0:
+                deepest = max(deepest, rungs[rung, 1]) if rungs[rung, 0] >= 0 else 0
+    mixed = aligned(means * deepest * width)
+    for mean in range(means if deepest else 0):
+        top = mean * deepest * width
+        for at in range(0, deepest * width, LANES):
+            store(mixed, top + at, load(at_zero, at) if at < width else filled(0))
+        for rung in range(mixture.RUNGS):
+            weight = weights[mean, rung]
+            if weight == 0:
+                continue
+            source, left, count = rungs[rung, 0], rungs[rung, 2], rungs[rung, 3]
+            for mode in range(rungs[rung, 1]):
+                first = top + mode * width + left
+                for at in range(first, first + count, LANES):
+                    store(mixed, at, load(mixed, at) + weight * load(values, source))
+                    source += LANES
+    return mixed.reshape(means, deepest, width)
 
 
 class ItemTable:
@@ -154,28 +181,30 @@ class ItemTable:
         at_zero = np.bincount(nearest, minlength=len(nodes)) / len(blind) @ at_nodes
         self._at_zero, self._at_nodes = singles(at_zero), singles(at_nodes - at_zero)
         # All values, and for each rung where its own start, its modes, first column and columns.
-        self._built = np.empty(0, np.float32), np.full((mixture.LEVELS * mixture.MOST_RUNGS, 4), -1)
+        self._built = np.empty(0, np.float32), np.full((mixture.RUNGS, 4), -1)
 
-    def amplitudes(self, means: Floats, scale: float) -> Singles:
+    def amplitudes(self, means: Means, scale: float) -> Singles:
         """Means × modes × functions, for gamma distributions of precision.
 
         Columns of zeros fill up the last run of `LANES`.
         """
-        while True:
-            mixed, wanted = _mix(*self._built, self._at_zero, means, scale)
-            if wanted < 0:
-                return mixed
-            with _BUILDING, one_thread():
-                self._build(wanted // _BLOCK)
+        weights = _recent_weights(means, scale)
+        mixed = _mix(*self._built, self._at_zero, weights)
+        if mixed.size:
+            return mixed
+        with _BUILDING, one_thread():
+            wanted = np.flatnonzero(weights.any(axis=0) & (self._built[1][:, 0] < 0))
+            for block in sorted(set((wanted // _BLOCK).tolist())):
+                self._build(block)
+        return _mix(*self._built, self._at_zero, weights)
 
-    def mix(self, means: Floats, scale: float) -> Singles:
+    def mix(self, means: Means, scale: float) -> Singles:
         """The same as splines: means × distances × functions."""
-        if len(means) == 1:
-            return _recent_mix(self, means[0], scale)
-        return modes.splines(self.amplitudes(means, scale))
+        return _recent_mix(self, means, scale)
 
     def _build(self, block: int) -> None:
-        masses = _block_masses(*divmod(block, mixture.MOST_RUNGS // _BLOCK), self._scorer)
+        level = mixture.level_of(block * _BLOCK)
+        masses = _block_masses(level, block - mixture.FIRST_RUNGS[level] // _BLOCK, self._scorer)
         kept, rungs = [self._built[0]], self._built[1].copy()
         for rung, (span, own) in enumerate(masses, block * _BLOCK):
             left, values = _trimmed(own @ self._at_nodes[span])
@@ -184,23 +213,23 @@ class ItemTable:
         self._built = np.concatenate(kept, out=aligned(sum(map(len, kept)))), rungs
 
 
+# A search often moves the criterion or the noise alone, which leaves the mixture as it is.
+_recent_weights = lru_cache(maxsize=16)(mixture.gamma_weights)
+
+
 @lru_cache(maxsize=16)
-def _recent_mix(table: ItemTable, mean: float, scale: float) -> Singles:
-    """A search often moves the criterion or the noise alone, which leaves the mixture as it is."""
-    return modes.splines(table.amplitudes(np.array([mean]), scale))
+def _recent_mix(table: ItemTable, means: Means, scale: float) -> Singles:
+    return modes.splines(table.amplitudes(means, scale))
 
 
-@compiled()
 def _trimmed(amplitudes: Singles) -> tuple[int, Singles]:
     """The first column that matters, and the modes and whole runs of columns that do."""
-    depth, left, right = 0, amplitudes.shape[1], 0
-    for (mode, column), amplitude in np.ndenumerate(amplitudes):
-        if abs(amplitude) > _SLIGHT:
-            run = column // LANES * LANES
-            depth, left, right = mode + 1, min(left, run), max(right, run + LANES)
-        elif abs(amplitude) < _TINY:
-            amplitudes[mode, column] = 0
-    return left, amplitudes[:depth, left:right].copy()
+    matters = np.abs(amplitudes) > _SLIGHT
+    rows, columns = matters.any(axis=1).nonzero()[0], matters.any(axis=0).nonzero()[0]
+    if not len(rows):
+        return 0, amplitudes[:0, :0]
+    left, right = columns[0] // LANES * LANES, (columns[-1] // LANES + 1) * LANES
+    return left, singles(amplitudes[: rows[-1] + 1, left:right])
 
 
 def singles(values: NDArray[np.floating]) -> Singles:
