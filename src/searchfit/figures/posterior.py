@@ -35,7 +35,7 @@ MOST_PANELS = 80
 
 _POPULATION = Look("Population (95%)", "#0072b2", marker="D")
 _SUBJECT = Look("Subjects (95%)")
-_MOST_NAMED_SUBJECTS = 16
+_MOST_NAMED_SUBJECTS = 18
 # Positive values that span more than this factor get a logarithmic axis.
 _WIDE = 4
 _ACCURACY = ["n_trials", "observed", "mean", "lower", "upper", "converged", "simulated"]
@@ -60,9 +60,8 @@ def plot_forest(posterior: "Posterior", names: Iterable[str] | None = None) -> F
     """
     summary = _checked(posterior).summary
     if names is None:
-        return _figure(forest_page(summary, posterior.subjects), posterior)
-    page = forest_page(_named(summary, names), posterior.subjects, spreads=True)
-    return _figure(page, posterior)
+        names = [name for name in summary["name"] if not name.startswith("sd(")]
+    return _figure(forest_page(_named(summary, names), posterior.subjects), posterior)
 
 
 def plot_trace(posterior: "Posterior", names: Iterable[str] | None = None) -> Figure:
@@ -105,14 +104,13 @@ def plot_predictive(posterior: "Posterior") -> Figure:
     return _figure(predictive_page(_checked(posterior).predictive()), posterior)
 
 
-def forest_page(summary: pd.DataFrame, subjects: pd.DataFrame, spreads: bool = False) -> Page:
+def forest_page(summary: pd.DataFrame, subjects: pd.DataFrame) -> Page:
     """From `Posterior.summary` and `Posterior.subjects`."""
-    shown = [name for name in summary["name"] if spreads or not name.startswith("sd(")]
     blocks = [
         _block(name, _forest_panel, select(summary, name=name), select(subjects, name=name))
-        for name in shown
+        for name in summary["name"]
     ]
-    return _page(blocks, summary, [_POPULATION, _SUBJECT], per_row=3, height=48)
+    return _page(blocks, summary, [_POPULATION, _SUBJECT], per_row=3, height=54)
 
 
 def trace_page(traces: pd.DataFrame) -> Page:

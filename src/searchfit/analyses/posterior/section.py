@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from scipy.special import bdtr
+
 from searchfit.analyses import draft
 from searchfit.analyses.posterior.figures import figures
 from searchfit.analyses.posterior.results import (
@@ -26,7 +28,7 @@ def document(results: Results, sampled: Results) -> Document:
 
 
 def methods(results: Results) -> Section:
-    priors, paragraphs = _priors(results), []
+    paragraphs = []
     for run in records(results.table("runs")):
         formulas = [f"“{text}”" for text in run["formulas"].splitlines()]
         effects = f", with {prose.listed(formulas)}," if formulas else ""
@@ -41,7 +43,6 @@ def methods(results: Results) -> Section:
         "hierarchical-methods",
         "Hierarchical fits",
         paragraphs,
-        tables=[priors],
         flags={"posterior/rivals": len(models(results)) > 1},
         written=Path(__file__).with_name("latex") / "posterior.tex",
     )
@@ -49,7 +50,7 @@ def methods(results: Results) -> Section:
 
 def section(results: Results) -> Section:
     first = results.about(model=models(results)[0])
-    summary = _summary(results)
+    summary, priors = _summary(results), _priors(results)
     convergence = [_convergence(results.about(model=model)) for model in models(results)]
     traces = prose.listed(map(ref, _figures(first, "trace")))
     estimates = Section(
@@ -58,19 +59,19 @@ def section(results: Results) -> Section:
         [
             prose.sentences(*convergence),
             prose.sentences(*(sentence(_finding(e, first), first) for e in first.rows("effects"))),
-            f"{ref(summary)} gives the population’s values, "
+            f"{ref(summary)} gives the population’s values under the priors of {ref(priors)}, "
             f"{prose.listed(map(ref, _figures(first, 'forest')))} each subject’s, and {traces} "
             "the chains.",
         ],
-        figures=_figures(first, "forest"),
-        tables=[summary],
+        figures=[*_figures(first, "forest"), *_figures(first, "trace")],
+        tables=[summary, priors],
         values=results.values("summary", ["model", "name"]),
     )
     checks = Section(
         "posterior/checks",
         "Predictions",
         [_predictions(first), _verdict(results)],
-        figures=[*_figures(first, "predictive"), *_figures(first, "trace")],
+        figures=_figures(first, "predictive"),
         tables=[_comparison(results)],
     )
     others = [each for m in models(results)[1:] for each in _figures(results.about(model=m))]
@@ -122,12 +123,15 @@ def _predictions(results: Results) -> str:
     cells = results.table("predictive")
     inside = cells["observed"].between(cells["lower"], cells["upper"]).sum()
     miss = (cells["observed"] - cells["mean"]).abs().max()
-    return sentence(
+    found = sentence(
         f"observed accuracy lay in the predicted 95% range in {prose.share(inside, len(cells))} "
         f"cells of the design, and at most {number(miss, 3)} from the prediction "
         f"({ref(_figures(results, 'predictive')[0])})",
         results,
     )
+    misfit = "The model thus misses part of the pattern, and its intervals do not allow for that."
+    is_poor = bdtr(inside, len(cells), 0.95) < prose.SIGNIFICANCE
+    return prose.sentences(found, misfit if is_poor else "")
 
 
 def _verdict(results: Results) -> str:
@@ -191,6 +195,7 @@ def _priors(results: Results) -> Table:
 
 def _comparison(results: Results) -> Table:
     names = ("elpd_loo", "p_loo", "difference", "se", "se_subjects")
+    heads = ("Log prob.", "Parameters", "Difference", "SE, trials", "SE, subjects")
     lines = [
         [_heading(results, row), *(number(row[name], 1) for name in names), str(row["n_doubtful"])]
         for row in records(results.table("comparison"))
@@ -201,15 +206,7 @@ def _comparison(results: Results) -> Table:
         "The log probability of each trial given all others (PSIS-LOO), summed; the effective "
         "number of parameters; the difference from the best model, with its standard error over "
         "trials and over subjects; and the trials whose Pareto 𝑘 exceeds 0.7.",
-        [
-            "Model",
-            "Log prob.",
-            "Parameters",
-            "Difference",
-            "SE, trials",
-            "SE, subjects",
-            "Doubtful",
-        ],
+        ["Model", *heads, "Doubtful"],
         lines,
         stubs=1,
     )

@@ -45,34 +45,22 @@ def _compared(effect: Row, first: str, second: str) -> str:
     return f"was {word} in {first} than in {second} ({size(effect)})"
 
 
-def _alike(effect: Row, sampled: Results) -> str:
-    """How many subjects share the population's direction."""
-    subjects = sampled.table("subjects")
-    own = subjects.loc[subjects["name"] == effect["effect"], "median"]
-    count = ((own > 0) == (effect["estimate"] > 0)).sum()
-    return f"the estimates of {prose.share(count, len(own))} subjects lay on that side"
-
-
 def _memory(effects: dict[str, Row], sampled: Results) -> list[str]:
     if not (precision := effects.get(f"J:{_MEMORY}")):
         return []
-    scale = effects.get(f"tau:{_MEMORY}")
-    clause = f"over all set sizes, mean precision {_compared(precision, 'memory', 'perception')}"
-    if scale:
-        clause += f", while its scale τ {_compared(scale, 'memory', 'perception')}"
-    clauses = [clause]
-    for name, effect in (("mean precision", precision), ("τ", scale)):
-        if effect and is_credible(effect):
-            clauses.append(f"for {name}, {_alike(effect, sampled)}")
-    if not scale:
+    clauses = [f"over all set sizes, mean precision {_compared(precision, 'memory', 'perception')}"]
+    if is_credible(precision):
+        own = sampled.table("subjects", name=precision["effect"])["median"]
+        alike = prose.share((own * precision["estimate"] > 0).sum(), len(own))
+        clauses.append(
+            f"the estimates of {alike} subjects, which borrow from each other, lay on that side"
+        )
+    if scale := effects.get(f"tau:{_MEMORY}"):
+        clauses.append(f"its scale τ {_compared(scale, 'memory', 'perception')}")
+    else:
         clauses.append(
             "the conditions shared τ, so this ratio carries the whole cost of memory, and does not "
             "say whether precision became lower or more variable"
-        )
-    elif scale["low"] > 0 and not is_credible(precision):
-        clauses.append(
-            "at the same mean, a larger τ leaves more items with almost no precision, so the cost "
-            "of memory appears here as more variable precision rather than as a lower mean"
         )
     return [sentence(clause, sampled) for clause in clauses]
 
@@ -84,13 +72,20 @@ def _tasks(effects: dict[str, Row], sampled: Results) -> list[str]:
     opening = "with up to four items, mean precision" if largest else "mean precision"
     clauses = [f"{opening} {_compared(precision, 'localization', 'detection')}"]
     if is_credible(precision):
-        clauses.append("under this model, the tasks therefore do not share exactly one precision")
+        clauses.append(
+            "whatever the model leaves out of one task’s decisions would also lower its precision, "
+            "but under this model the tasks do not share exactly one precision"
+        )
     else:
         clauses.append(
             "the trials are thus compatible with one precision for both tasks, and the interval "
             "says how large a difference they leave open"
         )
     if largest:
-        further = "a further" if is_credible(largest) else "no credible further"
-        clauses.append(f"with six items there was {further} difference ({size(largest)})")
+        change = "lower" if largest["estimate"] < 0 else "higher"
+        change = change if is_credible(largest) else f"not credibly {change}"
+        clauses.append(
+            "with six items, where some responses were displaced, localization’s precision "
+            f"relative to detection’s was {change} than with fewer ({size(largest)})"
+        )
     return [sentence(clause, sampled) for clause in clauses]
