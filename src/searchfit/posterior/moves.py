@@ -117,9 +117,8 @@ class Sampler:
         state.coefficients = population.coefficients_given(
             self._layout, state.values, state.precision, rng
         )
-        state.precision = population.precision_given(
-            self._layout, state.values, state.coefficients, state.precision, rng
-        )
+        deviations = state.values - self._layout.design @ state.coefficients
+        state.precision = population.precision_given(self._layout, deviations, state.precision, rng)
         joint = self._move_together()
         if rng.random() < _JUMP_SHARE:
             self._jump()
@@ -218,16 +217,8 @@ class Sampler:
         steps = np.arange(population.OTHER_STEPS + len(state.precision))
         orders = rng.permuted(np.tile(steps, (rounds, 1)), axis=1)
         loose = self._all[rng.random(len(picks)) < reach - 1]
-        return population.wander(
-            self._layout,
-            self._sites,
-            picks,
-            loose,
-            state.coefficients,
-            state.precision,
-            orders,
-            rng,
-        )
+        start = (state.coefficients, state.precision)
+        return population.wander(self._layout, self._sites, picks, loose, *start, orders, rng)
 
     def _remember(self, proposed: Floats, heights: Floats, chances: Floats, movers: Mask) -> None:
         if self._tried is not None:

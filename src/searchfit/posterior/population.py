@@ -42,15 +42,6 @@ def _cholesky(matrix: Floats) -> Floats:
 
 
 @compiled()
-def _forward(lower: Floats, x: Floats) -> None:
-    """Divides x by `lower`, in place."""
-    for row in range(len(x)):
-        for k in range(row):
-            x[row] -= lower[row, k] * x[k]
-        x[row] /= lower[row, row]
-
-
-@compiled()
 def _backward(lower: Floats, x: Floats) -> None:
     """Divides x by the transpose of `lower`, in place."""
     for row in range(len(x) - 1, -1, -1):
@@ -60,13 +51,17 @@ def _backward(lower: Floats, x: Floats) -> None:
 
 
 @compiled()
-def _to_normal(precision: Floats, x: Floats, rng: Generator) -> None:
+def _to_normal(precision: Floats, x: Floats, rng: Generator) -> Floats:
     """Replaces x with a draw of y from the density exp(x @ y − y @ precision @ y / 2)."""
     lower = _cholesky(precision)
-    _forward(lower, x)
+    for row in range(len(x)):
+        for k in range(row):
+            x[row] -= lower[row, k] * x[k]
+        x[row] /= lower[row, row]
     for at in range(len(x)):
         x[at] += rng.standard_normal()
     _backward(lower, x)
+    return x
 
 
 @compiled()
@@ -81,69 +76,85 @@ def _squares(rows: Floats) -> Floats:
     return squares
 
 
+@compiled(fastmath=True)
+def _add_product(total: Floats, sign: float, matrix: Floats, vector: Floats) -> Floats:
+    """Adds `sign * matrix @ vector` in place."""
+    for i in range(len(total)):
+        for j in range(len(vector)):
+            total[i] += sign * matrix[i, j] * vector[j]
+    return total
+
+
 @compiled()
-def _means(design: Floats, coefficients: Floats) -> Floats:
-    means = np.zeros(design.shape[:2])
-    for s in range(len(design)):
-        for i in range(design.shape[1]):
-            for p in range(len(coefficients)):
-                means[s, i] += design[s, i, p] * coefficients[p]
-    return means
+def _moved(layout: Layout, values: Floats, sign: float, coefficients: Floats) -> Floats:
+    """Values with the subjects' means added, or taken away."""
+    moved = values.copy()
+    for s in range(len(moved)):
+        _add_product(moved[s], sign, layout.design[s], coefficients)
+    return moved
+
+
+@compiled()
+def _slope(sites: Sites, s: int, k: int, values: Floats) -> Floats:
+    """Of subject s's site k, at these values."""
+    return _add_product(sites.slopes[s, k].copy(), -1.0, sites.curvatures[s, k], values)
+
+
+@compiled()
+def _prior_of_coefficients(layout: Layout) -> tuple[Floats, Floats]:
+    """Its curvature, and its slope at 0."""
+    count = len(layout.centres)
+    curvature, slope = np.zeros((count, count)), np.zeros(count)
+    for p in range(count):
+        curvature[p, p] = layout.deviations[p] ** -2.0
+        slope[p] = layout.centres[p] * curvature[p, p]
+    return curvature, slope
 
 
 @compiled(fastmath=True)
-def _draw_coefficients(
-    layout: Layout, curvatures: Floats, slopes: Floats, rng: Generator
-) -> Floats:
-    """Given each subject's log density of their mean, as in `Sites`."""
-    subjects, size, count = layout.design.shape
-    precision, linear = np.zeros((count, count)), np.zeros(count)
-    for p in range(count):
-        precision[p, p] = layout.deviations[p] ** -2.0
-        linear[p] = layout.centres[p] * precision[p, p]
-    for s in range(subjects):
-        own = layout.design[s]
-        for i in range(size):
-            for p in range(count):
-                if own[i, p] != 0:
-                    linear[p] += own[i, p] * slopes[s, i]
-                    for j in range(size):
-                        weight = own[i, p] * curvatures[s, i, j]
-                        for q in range(count):
-                            precision[p, q] += weight * own[j, q]
-    _to_normal(precision, linear, rng)
-    return linear
-
-
-@compiled()
-def _pulls(values: Floats, precision: Floats) -> Floats:
-    """`values @ precision`."""
-    pulls = np.zeros(values.shape)
-    for s in range(len(values)):
-        for i in range(len(precision)):
-            for j in range(len(precision)):
-                pulls[s, i] += precision[i, j] * values[s, j]
-    return pulls
+def _add_subject(
+    total: tuple[Floats, Floats], design: Floats, curvature: Floats, slope: Floats
+) -> None:
+    """Adds to the coefficients' log density that of one subject's mean."""
+    size, count = design.shape
+    for i in range(size):
+        for p in range(count):
+            if design[i, p] != 0:
+                total[1][p] += design[i, p] * slope[i]
+                for j in range(size):
+                    weight = design[i, p] * curvature[i, j]
+                    for q in range(count):
+                        total[0][p, q] += weight * design[j, q]
 
 
 @compiled()
 def coefficients_given(layout: Layout, values: Floats, precision: Floats, rng: Generator) -> Floats:
-    subjects, size = values.shape
-    repeated = np.zeros((subjects, size, size))
-    for s in range(subjects):
-        for i in range(size):
-            for j in range(size):
-                repeated[s, i, j] = precision[i, j]
-    return _draw_coefficients(layout, repeated, _pulls(values, precision), rng)
+    total = _prior_of_coefficients(layout)
+    for s in range(len(values)):
+        pull = _add_product(np.zeros(len(precision)), 1.0, precision, values[s])
+        _add_subject(total, layout.design[s], precision, pull)
+    return _to_normal(total[0], total[1], rng)
+
+
+@compiled()
+def _shifted(
+    layout: Layout, sites: Sites, picks: Integers, deviations: Floats, rng: Generator
+) -> Floats:
+    """New coefficients, which subjects follow with their deviations unchanged."""
+    total = _prior_of_coefficients(layout)
+    for s, k in enumerate(picks):
+        slope = _slope(sites, s, k, deviations[s])
+        _add_subject(total, layout.design[s], sites.curvatures[s, k], slope)
+    return _to_normal(total[0], total[1], rng)
 
 
 @compiled()
 def precision_given(
-    layout: Layout, values: Floats, coefficients: Floats, precision: Floats, rng: Generator
+    layout: Layout, deviations: Floats, precision: Floats, rng: Generator
 ) -> Floats:
     """Draws the prior's mixing variables given the old precision, and then a Wishart matrix."""
-    subjects, size = values.shape
-    scatter = _squares(values - _means(layout.design, coefficients))
+    subjects, size = deviations.shape
+    scatter = _squares(deviations)
     for j in range(size):
         rate = DEGREES * precision[j, j] + layout.spread_scales[j] ** -2.0
         scatter[j, j] += 2 * DEGREES * rng.standard_gamma((DEGREES + size) / 2) / rate
@@ -157,31 +168,30 @@ def precision_given(
 
 
 @compiled()
-def _draw_values(sites: Sites, means: Floats, precision: Floats, rng: Generator) -> Floats:
-    values = _pulls(means, precision) + sites.slopes
-    for s in range(len(values)):
-        _to_normal(precision + sites.curvatures[s], values[s], rng)
-    return values
-
-
-@compiled(fastmath=True)
-def _slope(curvature: Floats, slope: Floats, values: Floats, j: int) -> float:
-    """Of one site, along component j."""
-    total = slope[j]
-    for k in range(len(values)):
-        total -= curvature[j, k] * values[k]
-    return total
+def _draw_deviations(
+    sites: Sites, picks: Integers, means: Floats, precision: Floats, rng: Generator
+) -> Floats:
+    deviations, bend = np.zeros(means.shape), np.zeros(precision.shape)
+    for s, k in enumerate(picks):
+        slope = _slope(sites, s, k, means[s])
+        for i in range(len(bend)):
+            deviations[s, i] = slope[i]
+            for j in range(len(bend)):
+                bend[i, j] = precision[i, j] + sites.curvatures[s, k, i, j]
+        _to_normal(bend, deviations[s], rng)
+    return deviations
 
 
 @compiled()
 def _pick_site(sites: Sites, s: int, values: Floats, rng: Generator) -> int:
     """One of subject s's, in proportion to its height at these values."""
     best, pick = -math.inf, 0
-    for k in range(np.isfinite(sites.offsets[s]).sum()):
-        curvature, slope = sites.curvatures[s, k], sites.slopes[s, k]
-        height = sites.offsets[s, k] - math.log(rng.standard_exponential())
+    for k, offset in enumerate(sites.offsets[s]):
+        if offset == -math.inf:
+            break
+        height, slope = offset - math.log(rng.standard_exponential()), _slope(sites, s, k, values)
         for j in range(len(values)):
-            height += values[j] * (slope[j] + _slope(curvature, slope, values, j)) / 2
+            height += values[j] * (sites.slopes[s, k, j] + slope[j]) / 2
         if height > best:
             best, pick = height, k
     return pick
@@ -191,19 +201,21 @@ def _pick_site(sites: Sites, s: int, values: Floats, rng: Generator) -> int:
 def _rescale(
     layout: Layout,
     sites: Sites,
+    picks: Integers,
     means: Floats,
-    values: Floats,
+    deviations: Floats,
     precision: Floats,
     j: int,
     rng: Generator,
 ) -> None:
     """Metropolis steps that stretch component j's spread and all deviations in it together."""
-    subjects, size = values.shape
-    slope, curvature = 0.0, 0.0
-    for s in range(subjects):
-        deviation = values[s, j] - means[s, j]
-        slope += deviation * _slope(sites.curvatures[s], sites.slopes[s], values[s], j)
-        curvature += deviation**2 * sites.curvatures[s, j, j]
+    size, slope, curvature = len(precision), 0.0, 0.0
+    for s, k in enumerate(picks):
+        row, own = sites.curvatures[s, k, j], sites.slopes[s, k, j]
+        for i in range(size):
+            own -= row[i] * (means[s, i] + deviations[s, i])
+        slope += deviations[s, j] * own
+        curvature += deviations[s, j] ** 2 * row[j]
 
     factor, height = 1.0, -math.inf
     for width in (0.0, 1.0, 0.3, 0.1, 0.3, 1.0):
@@ -213,27 +225,17 @@ def _rescale(
         proposed = prior + slope * (other - 1) - curvature * (other - 1) ** 2 / 2
         if proposed - height > -rng.standard_exponential():
             factor, height = other, proposed
-    for s in range(subjects):
-        values[s, j] += (factor - 1) * (values[s, j] - means[s, j])
-    for k in range(size):
-        precision[j, k] /= factor
-        precision[k, j] /= factor
-
-
-@compiled()
-def _shifted(layout: Layout, sites: Sites, deviations: Floats, rng: Generator) -> Floats:
-    """New coefficients, which subjects follow with their deviations unchanged."""
-    slopes = np.zeros(deviations.shape)
-    for s in range(len(slopes)):
-        for j in range(slopes.shape[1]):
-            slopes[s, j] = _slope(sites.curvatures[s], sites.slopes[s], deviations[s], j)
-    return _draw_coefficients(layout, sites.curvatures, slopes, rng)
+    for s in range(len(picks)):
+        deviations[s, j] *= factor
+    for i in range(size):
+        precision[j, i] /= factor
+        precision[i, j] /= factor
 
 
 @compiled()
 def wander(
     layout: Layout,
-    every: Sites,
+    sites: Sites,
     picks: Integers,
     loose: Integers,
     coefficients: Floats,
@@ -246,28 +248,27 @@ def wander(
     Only the `loose` subjects change their sites. Each step is reversible, and so is the whole if
     each row of `orders` is a random order of the `OTHER_STEPS` and one for each component.
     """
-    sites = Sites(every.curvatures[:, 0].copy(), every.slopes[:, 0].copy(), every.offsets[:, 0])
-    for s, k in enumerate(picks):
-        sites.curvatures[s], sites.slopes[s] = every.curvatures[s, k], every.slopes[s, k]
-    picks, precision, means = picks.copy(), precision.copy(), _means(layout.design, coefficients)
-    values = _draw_values(sites, means, precision, rng)
+    picks, precision = picks.copy(), precision.copy()
+    zeros = np.zeros((len(picks), len(precision)))
+    means = _moved(layout, zeros, 1.0, coefficients)
+    deviations = _draw_deviations(sites, picks, means, precision, rng)
     for step in orders.ravel():
         if step == 0:
-            values = _draw_values(sites, means, precision, rng)
+            deviations = _draw_deviations(sites, picks, means, precision, rng)
         elif step == 1:
-            precision = precision_given(layout, values, coefficients, precision, rng)
+            precision = precision_given(layout, deviations, precision, rng)
         elif step == 2:
+            values = _moved(layout, deviations, 1.0, coefficients)
             coefficients = coefficients_given(layout, values, precision, rng)
-            means = _means(layout.design, coefficients)
+            deviations = _moved(layout, values, -1.0, coefficients)
+            means = _moved(layout, zeros, 1.0, coefficients)
         elif step == 3:
-            values -= means
-            coefficients = _shifted(layout, sites, values, rng)
-            means = _means(layout.design, coefficients)
-            values += means
+            coefficients = _shifted(layout, sites, picks, deviations, rng)
+            means = _moved(layout, zeros, 1.0, coefficients)
         elif step == 4:
+            values = _moved(layout, deviations, 1.0, coefficients)
             for s in loose:
-                k = picks[s] = _pick_site(every, s, values[s], rng)
-                sites.curvatures[s], sites.slopes[s] = every.curvatures[s, k], every.slopes[s, k]
+                picks[s] = _pick_site(sites, s, values[s], rng)
         else:
-            _rescale(layout, sites, means, values, precision, step - OTHER_STEPS, rng)
+            _rescale(layout, sites, picks, means, deviations, precision, step - OTHER_STEPS, rng)
     return picks, coefficients, precision
