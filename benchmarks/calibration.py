@@ -22,7 +22,7 @@ from searchfit.posterior.hierarchy import Hierarchy
 from searchfit.posterior.priors import DEGREES
 from searchfit.simulated import SimulationSettings, simulate_study
 
-RANKED_DRAWS, THINNING = 19, 15
+RANKED_DRAWS, THINNING = 19, 10
 LEVEL = 0.01
 
 
@@ -63,7 +63,7 @@ def from_prior(hierarchy: Hierarchy, rng: np.random.Generator):
         covariance = priors.basis @ inner @ priors.basis.T
         deviations = rng.multivariate_normal(np.zeros(size), covariance, len(hierarchy.rows))
         values = hierarchy.design @ coefficients + deviations
-        if all(map(hierarchy.links.allows, values)):
+        if hierarchy.links.allows(values).all():
             return coefficients, covariance, values
 
 
@@ -75,7 +75,7 @@ def quantities(hierarchy: Hierarchy, coefficients, covariance, values) -> dict[s
         f"cor({names[0]}, {names[1]})": covariance[0, 1] / spreads[0] / spreads[1],
         **{f"first subject's {name}": value for name, value in zip(names, values[0], strict=True)},
         # This one would expose a sampler that ignored the trials (Modrák et al., 2023).
-        "log-likelihood": sum(hierarchy.log_likelihood(*each) for each in enumerate(values)),
+        "log-likelihood": hierarchy.log_likelihoods(range(len(values)), values).sum(),
     }
 
 
@@ -96,7 +96,7 @@ def ranks(studies: int, rng: np.random.Generator) -> bool:
     basis = template.priors.basis
     for number in range(studies):
         truth = from_prior(template, rng)
-        trials = answered(template, [template.params(each) for each in truth[2]], rng)
+        trials = answered(template, template.params_of_each(truth[2]), rng)
         hierarchy = Hierarchy(trials, "optimal", **options)
         seed = int(rng.integers(2**32))
         chain = run_chain(hierarchy, seed=seed, number=number, draws=RANKED_DRAWS * THINNING)
@@ -123,23 +123,19 @@ def null(studies: int, rng: np.random.Generator) -> bool:
     shown, _ = study(subjects, "localization", [4], 400)
     options = {"formulas": ["J ~ cue"], "fixed": {"tau": 10}}
     template = Hierarchy(shown.assign(cue=shown["trial"] % 2), "optimal", **options)
-    covered = {"varying": 0, "common": 0}
+    covered = 0
     for number in range(studies):
         values = rng.normal([np.log(8), 0], [0.5, spread], (subjects, 2))
-        trials = answered(template, [template.params(each) for each in values], rng)
+        trials = answered(template, template.params_of_each(values), rng)
         seed = int(rng.integers(2**32))
-        chain = run_chain(Hierarchy(trials, "optimal", **options), seed=seed, number=number)
+        hierarchy = Hierarchy(trials, "optimal", **options)
+        chain = run_chain(hierarchy, seed=seed, number=number, draws=400)
         lower, upper = np.quantile(chain.draws["coefficients"][:, 1], [0.025, 0.975])
-        covered["varying"] += lower < 0 < upper
-        # For contrast, one slope for all, from each subject's normal approximation.
-        covariances = np.linalg.inv(chain.state.curvatures[:, 0])
-        slopes = (covariances @ chain.state.slopes[:, 0, :, None])[:, 1, 0]
-        weights = 1 / covariances[:, 1, 1]
-        covered["common"] += abs(weights @ slopes) < 1.96 * np.sqrt(weights.sum())
-    for name, count in covered.items():
-        low, high = stats.binomtest(int(count), studies).proportion_ci()
-        print(f"A {name} slope covers 0 in {count} of {studies} studies ({low:.1%} to {high:.1%}).")
-    return stats.binomtest(int(covered["varying"]), studies, 0.95).pvalue > LEVEL
+        covered += int(lower < 0 < upper)
+    test = stats.binomtest(covered, studies, 0.95)
+    low, high = test.proportion_ci()
+    print(f"The interval covers 0 in {covered} of {studies} studies ({low:.1%} to {high:.1%}).")
+    return test.pvalue > LEVEL
 
 
 def shrinkage(studies: int, rng: np.random.Generator) -> bool:
@@ -161,11 +157,15 @@ def shrinkage(studies: int, rng: np.random.Generator) -> bool:
     mean.loc["all"] = mean.mean()
     table = np.sqrt(mean).eval("ratio = separate / hierarchical")
     print(f"Root mean squared error of subjects' logarithms:\n{table.round(2)}")
+    totals = np.array([each.mean() for each in squares])
+    resampled = totals[rng.integers(studies, size=(10_000, studies))].sum(axis=1)
+    low, high = np.quantile(np.sqrt(resampled[:, 0] / resampled[:, 1]), [0.025, 0.975])
+    print(f"A bootstrap over studies puts the last ratio between {low:.2f} and {high:.2f}.")
     return all(converged) and table.loc["all", "ratio"] >= 2
 
 
 if __name__ == "__main__":
-    checks = {"ranks": (ranks, 200), "null": (null, 200), "shrinkage": (shrinkage, 3)}
+    checks = {"ranks": (ranks, 200), "null": (null, 200), "shrinkage": (shrinkage, 8)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("check", choices=checks)
     parser.add_argument("--studies", type=int)

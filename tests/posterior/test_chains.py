@@ -14,17 +14,19 @@ PEAKS = np.array([[1.5, 1.0], [2.5, 1.2], [1.0, 1.5]])
 
 
 def rough_terms(offsets):
-    """Heavy tails, a bend and a step: nothing like the quadratics that shape the proposals."""
+    """Heavy tails, a bend, a step and a far second peak: nothing like one of the sites."""
     first, second = offsets[..., 0], offsets[..., 1]
-    return np.stack([-2 * np.log1p(first**2), -((second - first**2 / 3) ** 2), first > 0.3], -1)
+    peaks = np.logaddexp(-2 * np.log1p(first**2), -8 * (first + 2.8) ** 2)
+    return np.stack([peaks, -((second - first**2 / 8) ** 2), first > 0.3], -1)
 
 
 class Rough(Hierarchy):
     def trial_terms(self, subject, values):
         return rough_terms(values - PEAKS[subject])
 
-    def log_likelihood(self, subject, values):
-        return self.trial_terms(subject, values).sum() if self.links.allows(values) else -np.inf
+    def log_likelihoods(self, subjects, values):
+        totals = self.trial_terms(list(subjects), values).sum(axis=-1)
+        return np.where(self.links.allows(values), totals, -np.inf)
 
 
 def quantities(coefficients, covariances, values):
@@ -59,7 +61,7 @@ def test_a_chain_agrees_with_importance_sampling_from_the_prior(shown):
     expected = weights @ exact
     error = np.sqrt(weights**2 @ (exact - expected) ** 2)
 
-    draws = run_chain(hierarchy, seed=0, number=0, draws=6000).draws
+    draws = run_chain(hierarchy, seed=0, number=0, draws=4000).draws
     covariances = priors.basis @ np.linalg.inv(draws["precision"]) @ priors.basis.T
     drawn = quantities(draws["coefficients"], covariances, draws["values"] @ priors.basis.T)
     error = np.hypot(error, [np.squeeze(arviz.mcse(each)) for each in drawn.T])

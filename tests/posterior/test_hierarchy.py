@@ -32,7 +32,7 @@ def test_subjects_at_the_populations_means_are_the_formulas_observer(
     size = len(hierarchy.names)
     np.testing.assert_allclose(values.mean(axis=0), coefficients[:size])
 
-    params = hierarchy.params(coefficients[:size])
+    (params,) = hierarchy.params_of_each(coefficients[None, :size])
     for effect, value in zip(hierarchy.between, coefficients[size:], strict=True):
         params[effect.parameter.name] = value
         for name, weights in effect.weights.items():

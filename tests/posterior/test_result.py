@@ -1,5 +1,8 @@
 """The tables, files and plots of a posterior, on simulated subjects with known effects."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 from matplotlib import pyplot
@@ -91,5 +94,17 @@ def test_predictions_follow_the_trials_and_plots_follow_stored_tables(posterior,
     assert draw(forest, simulated=True)[1].groupby("name").size().to_dict() == {
         "J4": 7,
         "J:cue": 7,
-        "J:group[patient]": 1,
+        **dict.fromkeys(["J:group[patient]", "sd(J4)", "sd(J:cue)"], 1),
     }
+
+
+def test_the_population_draws_mazyars_subject_back_from_the_bound(data_dir):
+    """The manual's figures, to within the error of this shorter run."""
+    manual = (Path(__file__).parents[2] / "docs/posterior.md").read_text(encoding="utf-8")
+    own, typical = map(float, re.findall(r"is about (\d+) \(\d+ to", manual))
+    trials = sf.read_trials(data_dir / "mazyar-2013/uniform.csv")
+    assert sf.fit(trials.query("subject == 'M13'"), "optimal+lapse").params["tau"] > 999
+    short = sf.sample(trials, "optimal+lapse", seed=1, chains=2, max_draws=500, cores=1)
+    taus = short.subjects.query("name == 'tau'").set_index("subject")["median"]
+    assert taus["M13"] == pytest.approx(own, rel=0.15)
+    assert short.draws["tau"].mean() == pytest.approx(typical, rel=0.15)

@@ -20,7 +20,7 @@ def left_out(hierarchy: Hierarchy, draws: Floats) -> pd.DataFrame:
     scores = np.empty((len(hierarchy.trials), 3))
     for subject, rows in enumerate(hierarchy.rows):
         with one_thread():
-            terms = np.column_stack([hierarchy.trial_terms(subject, x) for x in draws[:, subject]])
+            terms = hierarchy.trial_terms(subject, draws[:, subject]).T.copy()
         log_weights, pareto_k = arviz.psislw(-terms)
         # Weights that hardly vary, or that the floor caps, have no tail to fit and none to fear.
         capped = (terms <= np.log(hierarchy.probability_floor)).any(axis=1)
@@ -52,11 +52,9 @@ def predicted_accuracy(
     for subject, rows in enumerate(hierarchy.rows):
         likelihood, outcomes = hierarchy.likelihoods[subject], [observed[rows]]
         with one_thread():
-            for values in draws[:, subject]:
-                chances = likelihood.response_probabilities(hierarchy.params(values))
-                outcomes.append(
-                    rng.random(len(rows)) < chances[np.arange(len(rows)), correct[rows]]
-                )
+            for params in hierarchy.params_of_each(draws[:, subject]):
+                chances = likelihood.response_probabilities(params)[range(len(rows)), correct[rows]]
+                outcomes.append(rng.random(len(rows)) < chances)
         right = pd.DataFrame(np.transpose(outcomes), index=cells[rows])[scored[rows]]
         shares.append(right.groupby(level=0).mean())
     by_cell = pd.concat(shares).groupby(level=0).mean()

@@ -1,8 +1,9 @@
 """A hierarchical model with the likelihoods of its subjects."""
 
 import hashlib
-import math
 import uuid
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +15,7 @@ from searchfit.engines.likelihood import Likelihood
 from searchfit.errors import InputError
 from searchfit.fitting.gate import passed
 from searchfit.geometry import Floats
+from searchfit.observer.displays import Integers
 from searchfit.observer.model import Model
 from searchfit.posterior.structure import Structure
 from searchfit.trials.findings import AsMeant
@@ -46,20 +48,24 @@ class Hierarchy(Structure):
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "likelihoods"}
 
+    def log_likelihoods(self, subjects: Sequence[int] | Integers, values: Floats) -> Floats:
+        """For a row of values each. Minus infinity wherever the model cannot be evaluated."""
+        totals, allowed = np.full(len(values), -np.inf), self.links.allows(values)
+        for at, params in enumerate(self.params_of_each(values)):
+            likelihood = self.likelihoods[subjects[at]]
+            if allowed[at]:
+                with suppress(InputError):  # A lab's rule can leave the range of its engine.
+                    groups = range(len(likelihood.groups))
+                    totals[at] = sum(likelihood.group_term(group, params) for group in groups)
+        return np.where(np.isfinite(totals), totals, -np.inf)
+
     def log_likelihood(self, subject: int, values: Floats) -> float:
-        """Minus infinity beyond a bound, and wherever the model cannot be evaluated."""
-        if not self.links.allows(values):
-            return -math.inf
-        likelihood, params = self.likelihoods[subject], self.params(values)
-        try:
-            total = sum(likelihood.group_term(at, params) for at in range(len(likelihood.groups)))
-        except InputError:  # A lab's rule can leave the range of its engine.
-            return -math.inf
-        return total if math.isfinite(total) else -math.inf
+        return float(self.log_likelihoods([subject], values[None])[0])
 
     def trial_terms(self, subject: int, values: Floats) -> Floats:
-        """The log-likelihood of each of a subject's trials, in the order of their `rows`."""
-        return np.log(self.likelihoods[subject].probabilities(self.params(values)))
+        """Rows of values × the log-likelihoods of a subject's trials, in the order of `rows`."""
+        every = map(self.likelihoods[subject].probabilities, self.params_of_each(values))
+        return np.log(list(every))
 
     @cached_property
     def fingerprint(self) -> str:

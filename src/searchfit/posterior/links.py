@@ -9,6 +9,7 @@ from scipy.special import expit
 from searchfit.geometry import Floats
 from searchfit.observer.effects import on_link_scale
 from searchfit.observer.parameters import Bounds, Parameter, Range, with_bounds
+from searchfit.trials.problems import Mask
 
 # Of a logarithm or logit, so that nothing overflows.
 _WIDEST = 300.0
@@ -45,8 +46,8 @@ class Links:
         unbounded = np.where(self._log, np.exp(np.minimum(values, _WIDEST)), others)
         return np.minimum(np.maximum(unbounded, self._least), self._most)
 
-    def allows(self, values: Floats) -> bool:
-        return bool(((self.low <= values) & (values <= self.high)).all())
+    def allows(self, values: Floats) -> Mask:
+        return ((self.low <= values) & (values <= self.high)).all(axis=-1)
 
     def inside(self, values: Floats) -> Floats:
         """The nearest values that are clear of the bounds."""

@@ -63,7 +63,7 @@ class State:
         curvatures, slopes = priors.basis.T @ curvatures @ priors.basis, slopes @ priors.basis
         state = cls(
             values=np.array(peaks) @ np.linalg.inv(priors.basis).T,
-            log_likelihoods=np.array([hierarchy.log_likelihood(*e) for e in enumerate(peaks)]),
+            log_likelihoods=hierarchy.log_likelihoods(range(subjects), np.array(peaks)),
             coefficients=priors.centres,
             precision=np.diag(priors.deviations[:size] ** -2.0),
             curvatures=curvatures,
@@ -241,6 +241,5 @@ class Sampler:
     def _log_likelihoods(self, values: Floats, movers: Mask) -> Floats:
         """Minus infinity for all but the movers, so that their proposals are refused."""
         points, heights = values @ self._hierarchy.priors.basis.T, np.full(len(values), -np.inf)
-        for subject in self._all[movers]:
-            heights[subject] = self._hierarchy.log_likelihood(subject, points[subject])
+        heights[movers] = self._hierarchy.log_likelihoods(self._all[movers], points[movers])
         return heights

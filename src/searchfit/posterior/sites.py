@@ -109,9 +109,9 @@ class _Climber:
     def _scores(self, point: Floats) -> tuple[Floats, Floats]:
         """The slope, and the sum of the trials' squared slopes as the curvature."""
         differences = _DIFFERENCE * self.changes
-        points = [point, *(point + np.diag(differences))]
-        here, *moved = (self._hierarchy.trial_terms(self._subject, each) for each in points)
-        scores = (np.array(moved) - here) / differences[:, None]
+        points = np.vstack([point, point + np.diag(differences)])
+        terms = self._hierarchy.trial_terms(self._subject, points)
+        scores = (terms[1:] - terms[0]) / differences[:, None]
         # Sorted, so that sums do not depend on the order of the trials.
         scores = scores[:, np.lexsort(scores)]
         return scores.sum(axis=1), scores @ scores.T

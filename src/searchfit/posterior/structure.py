@@ -115,10 +115,10 @@ class Structure:
         """Values as formulas name them, still on link scales. The last axis is `varying`."""
         return values @ self._to_zero.T
 
-    def params(self, values: Floats) -> dict[str, float]:
-        """What a subject's likelihood takes, given their values on the link scales."""
-        natural = self.links.natural(self.at_zero(values)).tolist()
-        return dict(zip(self.names, natural, strict=True)) | self._constants
+    def params_of_each(self, values: Floats) -> list[dict[str, float]]:
+        """What a subject's likelihood takes, for each row of values on the link scales."""
+        rows = self.links.natural(self.at_zero(values)).tolist()
+        return [dict(zip(self.names, row, strict=True)) | self._constants for row in rows]
 
     @cached_property
     def labels(self) -> list[str]:

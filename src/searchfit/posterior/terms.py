@@ -1,20 +1,19 @@
 """Which effects vary over subjects, which belong to the population, and what conditions share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from searchfit.errors import InputError
+from searchfit.fitting.centring import Centring
 from searchfit.geometry import Floats
 from searchfit.observer.displays import Integers
 from searchfit.observer.effects import Effect, Effects, acts_on, code_effects, columns_of_their_own
 from searchfit.observer.model import Model
 from searchfit.observer.parameters import Parameter
-
-# In spans of a term: a value at a zero that lies farther off would overflow.
-_FARTHEST = {"log": 50, "logit": 8, "identity": 1e6}
+from searchfit.observer.within import properties_of
 
 
 @dataclass(frozen=True)
@@ -33,11 +32,7 @@ def between_effects(
     by_name = {each.name: each for each in free}
     matrix = effects.matrix(trials)
     columns = {each.parameter.name: matrix[:, at] for at, each in enumerate(effects.effects)}
-    properties = {
-        name
-        for name in effects.columns
-        if all(trials[name].iloc[rows].nunique() <= 1 for rows in subjects)
-    }
+    properties = properties_of(trials, effects.columns)
     found = []
     for effect in effects.effects:
         name, within = effect.parameter.name, set(effect.columns) - properties
@@ -102,25 +97,11 @@ def to_zero(effects: Effects, trials: pd.DataFrame, varying: Sequence[Parameter]
     They differ only for numbers that never are 0. Priors and bounds would make no sense there.
     """
     places = {each.name: at for at, each in enumerate(varying)}
+    own = tuple(each for each in effects.effects if each.parameter.name in places)
     matrix = np.eye(len(varying))
-    for target, moved in effects.targets.items():
-        own = [e for e in effects.effects if e.target == target and e.parameter.name in places]
-        far = [each.parameter.name for each in own if each.is_far]
-        if not far or any(each.name not in places for each in moved):
-            continue
-        terms = effects.terms(target, trials)
-        near = [each.parameter.name for each in own if not each.is_far]
-        for name in far:
-            if abs(terms[name].mean()) > _FARTHEST[moved[0].link] * np.ptp(terms[name]):
-                raise InputError(
-                    f"The term of {name} is far from 0 on every trial. Centre it, as in "
-                    f"center(x, {terms[name].mean():.0f})."
-                )
-            known = np.column_stack([np.ones(len(terms)), terms[near]])
-            # Rounded, so that the order of the trials makes no difference.
-            mean, *shares = np.linalg.lstsq(known, terms[name], rcond=None)[0].astype(np.float32)
-            matrix[[places[each.name] for each in moved], places[name]] = -mean
-            matrix[[places[each] for each in near], places[name]] = -np.array(shares)
+    for moved, weights in Centring.of(replace(effects, effects=own), trials, ()).weights.items():
+        if moved.name in places:
+            matrix[places[moved.name], [places[name] for name in weights]] -= [*weights.values()]
     return matrix
 
 
