@@ -5,6 +5,7 @@ which parameters trade off. That ridge bends, and often has a second peak or end
 """
 
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,9 @@ from searchfit.observer.effects import on_link_scale, typical_change
 from searchfit.posterior.hierarchy import Hierarchy
 
 MOST_SITES = 8
-_STARTS = 24
+_GUESSES, _STARTS = 24, 2
+_HEIGHT = attrgetter("height")
+_HIGHER = 1.5
 _CLIMBS, _CLIMBS_ON_RIDGE = 20, 3
 _LEAST_GAIN = 0.05
 # In typical changes of a parameter. The difference is wide enough to bridge small steps.
@@ -114,7 +117,9 @@ class _Climber:
         scores = (terms[1:] - terms[0]) / differences[:, None]
         # Sorted, so that sums do not depend on the order of the trials.
         scores = scores[:, np.lexsort(scores)]
-        return scores.sum(axis=1), scores @ scores.T
+        curvature = scores @ scores.T
+        # A forward difference gives the slope half a step on, which can be beyond a sharp peak.
+        return scores.sum(axis=1) + np.diag(curvature) * differences / 2, curvature
 
 
 def first_sites(
@@ -122,14 +127,16 @@ def first_sites(
 ) -> tuple[Floats, Sites]:
     """A subject's highest peak, and their sites, the first of which stands there."""
     climber, size = _Climber(hierarchy, subject), len(hierarchy.varying)
-    peak = climber.climb(max((_guess(hierarchy, rng) for _ in range(_STARTS)), key=climber.height))
-    flattest = (np.diag(np.linalg.inv(peak.curvature)) / climber.changes**2).argmax()
-    tops = [peak]
-    for at, parameter in enumerate(hierarchy.varying):
-        if at == flattest or parameter.raises_steps:
-            tops += climber.ridge(peak, at)
-    tops.sort(key=lambda top: -top.height)
-    peak = climber.climb(tops[0].point)
+    guesses = sorted((_guess(hierarchy, rng) for _ in range(_GUESSES)), key=climber.height)
+    tops, walked = [climber.climb(each) for each in guesses[-_STARTS:]], -np.inf
+    # A ridge can lead to a higher peak, whose own ridge may be another.
+    while (peak := climber.climb(max(tops, key=_HEIGHT).point)).height > walked + _HIGHER:
+        flattest = (np.diag(np.linalg.inv(peak.curvature)) / climber.changes**2).argmax()
+        tops, walked = [*tops, peak], peak.height
+        for at, parameter in enumerate(hierarchy.varying):
+            if at == flattest or parameter.raises_steps:
+                tops += climber.ridge(peak, at)
+    tops.sort(key=_HEIGHT, reverse=True)
 
     shape = (MOST_SITES, size)
     sites = Sites(np.zeros((*shape, size)), np.zeros(shape), np.full(MOST_SITES, -np.inf))

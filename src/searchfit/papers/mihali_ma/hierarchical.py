@@ -50,7 +50,8 @@ def _memory(effects: dict[str, Row], sampled: Results) -> list[str]:
         return []
     clauses = [f"over all set sizes, mean precision {_compared(precision, 'memory', 'perception')}"]
     if is_credible(precision):
-        own = sampled.table("subjects", name=precision["effect"])["median"]
+        subjects = sampled.table("subjects")
+        own = subjects.loc[subjects["name"] == precision["effect"], "median"]
         alike = prose.share((own * precision["estimate"] > 0).sum(), len(own))
         clauses.append(
             f"the estimates of {alike} subjects, which borrow from each other, lay on that side"
