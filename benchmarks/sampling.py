@@ -1,10 +1,10 @@
 """The cost of hierarchical fits, in CPU seconds on one core.
 
-    python benchmarks/sampling.py study results/mihali-ma-2020/trials.csv [--seed 0]
+    python benchmarks/sampling.py study results/mihali-ma-2020/trials.csv [--seeds 0 1]
     python benchmarks/sampling.py scaling
 
 study: Experiment 1 with `J ~ condition`, until it has converged.
-scaling: one chain of simulated subjects with 400 detection trials each, in a fresh process.
+scaling: the warm-up and 200 draws of one chain for subjects of 400 detection trials.
 """
 
 import argparse
@@ -29,7 +29,7 @@ def measured(subjects: int) -> dict[str, float]:
     run_chain(Hierarchy(trials.head(800), "optimal"), seed=0, number=0, draws=20)
     memory, began = psutil.Process().memory_info().rss, time.process_time()
     hierarchy = Hierarchy(trials, "optimal")
-    chain = run_chain(hierarchy, seed=0, number=0)
+    chain = run_chain(hierarchy, seed=0, number=0, draws=200)
     seconds = time.process_time() - began
     megabytes = (psutil.Process().memory_info().rss - memory) / 1e6
     covariances = np.linalg.inv(chain.draws["precision"])
@@ -42,6 +42,7 @@ def measured(subjects: int) -> dict[str, float]:
         "MB": megabytes,
         "MB each": megabytes / subjects,
         "median ESS": diagnose(halves)["ess_bulk"].median(),
+        "least ESS": diagnose(halves)["ess_bulk"].min(),
     }
 
 
@@ -49,15 +50,17 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["study", "scaling"])
     parser.add_argument("trials", nargs="?")
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     arguments = parser.parse_args()
     if arguments.what == "study":
         trials = sf.read_trials(arguments.trials).query("experiment == '1'")
-        began = time.process_time()
-        print(sf.sample(trials, "optimal", formulas="J ~ condition", seed=arguments.seed, cores=1))
-        print(f"{time.process_time() - began:.0f} CPU seconds")
+        for seed in arguments.seeds:
+            began = time.process_time()
+            posterior = sf.sample(trials, "optimal", formulas="J ~ condition", seed=seed, cores=1)
+            print(f"{posterior.verdict} {time.process_time() - began:.0f} CPU seconds.", flush=True)
+        print(posterior)
     else:
         context = multiprocessing.get_context("spawn")
         with ProcessPoolExecutor(1, context, max_tasks_per_child=1) as pool:
-            rows = list(pool.map(measured, [17, 54, 170]))
+            rows = list(pool.map(measured, [17, 170]))
         print(pd.DataFrame(rows).round(2).to_string(index=False))

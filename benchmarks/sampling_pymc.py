@@ -25,6 +25,8 @@ from searchfit.posterior.hierarchy import Hierarchy
 from searchfit.posterior.priors import DEGREES
 
 DIFFERENCE = 2e-3
+# Without this limit of 127 steps a draw, the steps in the likelihood keep NUTS tuning too long.
+SHALLOW = {"max_treedepth": 7, "early_max_treedepth": 6}
 
 
 class LogLikelihood(Op):
@@ -102,7 +104,7 @@ def by_pymc(model: pm.Model, step: str, tune: int, seconds: float) -> tuple[np.n
         result = pm.sample(
             draws=200_000,
             tune=tune,
-            step=None if step == "NUTS" else getattr(pm, step)(),
+            step=pm.NUTS(**SHALLOW) if step == "NUTS" else getattr(pm, step)(),
             chains=1,
             cores=1,
             random_seed=1,
@@ -157,7 +159,7 @@ def speed(seconds: float) -> bool:
     def report(name: str, draws: np.ndarray, taken: float) -> None:
         ess = min(arviz.ess(each) for each in draws.T[: 2 * len(hierarchy.names)])
         rates[name] = ess / taken
-        print(f"{name}: ESS {ess:.0f} in {len(draws)} draws and {taken:.0f} s", flush=True)
+        print(f"{name}: ESS {ess:.0f} in {len(draws)} draws and {taken:.1f} s", flush=True)
 
     ours, taken, start = by_searchfit(hierarchy, 2000)
     report("searchfit", ours, taken)
@@ -165,7 +167,7 @@ def speed(seconds: float) -> bool:
         ("DEMetropolisZ", 10_000),
         ("Metropolis", 600),
         ("Slice", 60),
-        ("NUTS", 150),
+        ("NUTS", 200),
     ):
         for centred in (True, False):
             name = f"{step}, {'centred' if centred else 'non-centred'}"

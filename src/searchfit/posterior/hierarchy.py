@@ -38,12 +38,12 @@ class Hierarchy(Structure):
 
     @cached_property
     def likelihoods(self) -> list[Likelihood]:
-        return [
-            Likelihood(
-                self.trials.iloc[rows], self.model, self.probability_floor, formulas=self.effects
-            ).with_draws(draws_for_sampling(len(rows)))
-            for rows in self.rows
-        ]
+        likelihoods = []
+        for rows in self.rows:
+            trials = self.trials.iloc[rows].reset_index(drop=True)
+            own = Likelihood.of_checked(trials, self.model, self.probability_floor, self.effects)
+            likelihoods.append(own.with_draws(draws_for_sampling(len(rows))))
+        return likelihoods
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "likelihoods"}

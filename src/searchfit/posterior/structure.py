@@ -50,7 +50,7 @@ class Structure:
         if self._has_conditions and not pool_conditions and "condition" not in asked.columns:
             free, _ = split_fixed(whole.parameters, fixed or {})
             formulas = with_conditions(asked, self.trials, self.model, free)
-            whole = Likelihood(self.trials, model, probability_floor, formulas=formulas)
+            whole = Likelihood.of_checked(self.trials, model, probability_floor, formulas)
         check_options(whole, bounds, fixed)
         self.effects = whole.effects
         self._conditions_added = self.effects.texts != asked.texts
