@@ -118,7 +118,7 @@ def check_posterior(trials: pd.DataFrame, design: Design, study: StudySettings) 
     ):
         for model in study.posterior_models:
             options = study.posterior_options(model)
-            del options["as_meant"]
+            del options["as_meant"], options["probability_floor"]
             try:
                 Structure(trials, model, **options)
             except InputError as refusal:

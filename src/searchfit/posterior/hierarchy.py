@@ -10,23 +10,34 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from searchfit.engines.floor import PROBABILITY_FLOOR
 from searchfit.engines.general.engine import draws_for_sampling
 from searchfit.engines.likelihood import Likelihood
 from searchfit.errors import InputError
+from searchfit.fitting.exact import check_options
 from searchfit.fitting.gate import passed
 from searchfit.geometry import Floats
 from searchfit.observer.displays import Integers
 from searchfit.observer.model import Model
 from searchfit.posterior.structure import Structure
 from searchfit.trials.findings import AsMeant
-from searchfit.trials.table import is_simulated
+from searchfit.trials.table import check_trials, is_simulated
 
 
 class Hierarchy(Structure):
     def __init__(
-        self, trials: pd.DataFrame, model: str | Model, *, as_meant: AsMeant = (), **options: Any
+        self,
+        trials: pd.DataFrame,
+        model: str | Model,
+        *,
+        probability_floor: float = PROBABILITY_FLOOR,
+        as_meant: AsMeant = (),
+        **options: Any,
     ) -> None:
-        super().__init__(trials, model, **options)
+        super().__init__(check_trials(trials), model, **options)
+        whole = Likelihood.of_checked(self.trials, model, probability_floor, self.effects)
+        check_options(whole, options.get("bounds"), options.get("fixed"))
+        self.probability_floor = probability_floor
         self.findings = passed(self.trials, [self.model], as_meant)
         self.simulated = is_simulated(self.trials)
         self.token = uuid.uuid4()

@@ -1,14 +1,13 @@
 """Between natural units and the scales on which subjects vary normally."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 from scipy.special import expit
 
 from searchfit.geometry import Floats
 from searchfit.observer.effects import on_link_scale
-from searchfit.observer.parameters import Bounds, Parameter, Range, with_bounds
+from searchfit.observer.parameters import Bounds, Parameter, Range
 from searchfit.trials.problems import Mask
 
 # Of a logarithm or logit, so that nothing overflows.
@@ -22,21 +21,14 @@ class Links:
         self, parameters: Sequence[Parameter], limits: Mapping[str, Range], bounds: Bounds
     ) -> None:
         """Priors do the work of a fit's default bounds, so only `bounds` and `limits` hold."""
-        ranges = [limits.get(each.name, each.limits) for each in parameters]
-        widest = [
-            replace(each, low=low, high=high, limits=(low, high))
-            for each, (low, high) in zip(parameters, ranges, strict=True)
-        ]
-        bounded = [
-            with_bounds([each], bounds)[0] if {each.name, each.family} & set(bounds) else each
-            for each in widest
-        ]
+        ends = np.empty((len(parameters), 2))
+        for at, each in enumerate(parameters):
+            widest = limits.get(each.name, each.limits)
+            given = bounds.get(each.name, bounds.get(each.family or "", widest))
+            ends[at] = [on_link_scale(each, end) for end in np.clip(given, *widest)]
         self._log = np.array([each.link == "log" for each in parameters])
         self._logit = np.array([each.link == "logit" for each in parameters])
         self._least, self._most = np.array([each.limits for each in parameters], float).T
-        ends = np.array(
-            [(on_link_scale(each, each.low), on_link_scale(each, each.high)) for each in bounded]
-        )
         widths = np.where(self._log | self._logit, _WIDEST, np.inf)
         self.low, self.high = np.fmax(ends[:, 0], -widths), np.fmin(ends[:, 1], widths)
         """The bounds on the link scales."""

@@ -184,16 +184,10 @@ class Posterior:
             "simulated": int(self.simulated),
             "notes": " ".join([self.verdict, *self.notes]),
         }
-        data = arviz.dict_to_dataset(
-            variables,
-            attrs=record,
-            coords={
-                "subject": self.hierarchy.labels,
-                "name": self.hierarchy.names,
-                "pair": self._pairs,
-            },
-            dims={"subjects": ["subject", "name"], "correlations": ["pair"]},
-        )
+        hierarchy = self.hierarchy
+        coords = {"subject": hierarchy.labels, "name": hierarchy.names, "pair": self._pairs}
+        dims = {"subjects": ["subject", "name"], "correlations": ["pair"]}
+        data = arviz.dict_to_dataset(variables, attrs=record, coords=coords, dims=dims)
         del data.attrs["created_at"]  # The same draws should make the same file.
         return arviz.InferenceData(posterior=data)
 
@@ -215,9 +209,7 @@ class Posterior:
         """
         kept = np.arange(0, self.n_draws, math.ceil(self.n_draws / _TRACE_DRAWS))
         levels = {"name": list(self.draws), "chain": range(len(self.chains)), "draw": kept}
-        table = pd.MultiIndex.from_product(list(levels.values()), names=list(levels)).to_frame(
-            False
-        )
+        table = pd.DataFrame(product(*levels.values()), columns=list(levels))
         values = np.stack([draws[:, kept] for draws in self.draws.values()])
         return self._marked(table.assign(value=values.ravel()))
 
@@ -242,10 +234,8 @@ class Posterior:
             A row per task, set size, presence, condition and level of the formulas' categories:
             the `observed` mean over subjects, and the `mean`, `lower` and `upper` (95%) predicted.
         """
-        rng = np.random.default_rng(self.seed)
-        return self._marked(
-            predicted_accuracy(self.hierarchy, self._thinned(_PREDICTIVE_DRAWS), rng)
-        )
+        rng, draws = np.random.default_rng(self.seed), self._thinned(_PREDICTIVE_DRAWS)
+        return self._marked(predicted_accuracy(self.hierarchy, draws, rng))
 
     def _thinned(self, count: int) -> Floats:
         """Evenly spaced draws of the subjects' values: draws × subjects × parameters."""

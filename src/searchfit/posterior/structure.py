@@ -1,4 +1,7 @@
-"""The hierarchical model of a study: what varies over subjects, and its priors."""
+"""The hierarchical model of a study: what varies over subjects, and its priors.
+
+Every run of a study checks its settings with this, so it must not import an engine.
+"""
 
 from functools import cached_property
 from typing import Any
@@ -6,12 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from searchfit.engines.floor import PROBABILITY_FLOOR
-from searchfit.engines.likelihood import Likelihood
 from searchfit.errors import InputError
-from searchfit.fitting.exact import check_options
 from searchfit.geometry import Floats
-from searchfit.observer.effects import Formulas
+from searchfit.observer.displays import refusal_of
+from searchfit.observer.effects import Formulas, code_effects, with_named_columns
 from searchfit.observer.model import Model
 from searchfit.observer.parameters import Bounds, Params, split_fixed, with_bounds
 from searchfit.posterior.links import Links
@@ -26,7 +27,7 @@ class Structure:
     """Subject s has the values `design[s] @ coefficients` plus a normal deviation, on link scales.
 
     The coefficients are the population's mean of each of `varying`, and then the effects of
-    subjects' properties. The arguments are those of `sample`.
+    subjects' properties. The arguments are those of `sample`, with checked trials.
     """
 
     def __init__(
@@ -39,23 +40,21 @@ class Structure:
         bounds: Bounds | None = None,
         priors: GivenPriors | None = None,
         pool_conditions: bool = False,
-        probability_floor: float = PROBABILITY_FLOOR,
     ) -> None:
-        whole = Likelihood(trials, model, probability_floor, formulas=formulas)
-        self.trials, self.model = whole.trials, whole.model
-        self.probability_floor = probability_floor
+        self.trials, self.model = with_named_columns(trials, formulas), Model.parse(model)
+        if refusal := refusal_of(self.model, self.trials):
+            raise InputError(refusal)
         self._find_subjects()
 
-        asked = whole.effects
+        own = self.model.parameters_of(self.trials)
+        self.effects = asked = code_effects(formulas, self.trials, self.model)
         if self._has_conditions and not pool_conditions and "condition" not in asked.columns:
-            free, _ = split_fixed(whole.parameters, fixed or {})
+            free, _ = split_fixed(own, fixed or {})
             formulas = with_conditions(asked, self.trials, self.model, free)
-            whole = Likelihood.of_checked(self.trials, model, probability_floor, formulas)
-        check_options(whole, bounds, fixed)
-        self.effects = whole.effects
+            self.effects = code_effects(formulas, self.trials, self.model)
         self._conditions_added = self.effects.texts != asked.texts
 
-        free, self.fixed = split_fixed(whole.parameters, fixed or {})
+        free, self.fixed = split_fixed(self.effects.beside(own), fixed or {})
         free = with_bounds(free, bounds or {})
         self.between = between_effects(self.effects, self.trials, self.rows, free)
         shared = tuple(each.parameter for each in self.between)
@@ -64,7 +63,6 @@ class Structure:
         self.names = [each.name for each in self.varying]
         self._check_parameters(bounds)
         self.priors = priors_for(self.coefficients, self.varying, self.model, priors or {})
-        own = self.model.parameters_of(self.trials)
         self.links = Links(self.varying, {each.name: each.limits for each in own}, bounds or {})
         self._to_zero = to_zero(self.effects, self.trials, self.varying)
         self.design = self._design(self.between)
