@@ -5,11 +5,11 @@ from .figures.plots import plot_curves as plot_curves
 from .figures.plots import plot_factor_importance as plot_factor_importance
 from .figures.plots import plot_model_comparison as plot_model_comparison
 from .figures.plots import plot_parameters as plot_parameters
+from .figures.plots import plot_time_distributions as plot_time_distributions
+from .figures.plots import plot_time_quantiles as plot_time_quantiles
 from .figures.posterior import plot_forest as plot_forest
 from .figures.posterior import plot_predictive as plot_predictive
 from .figures.posterior import plot_trace as plot_trace
-from .figures.time_plots import plot_time_distributions as plot_time_distributions
-from .figures.time_plots import plot_time_quantiles as plot_time_quantiles
 from .fitting.exact import fit as fit
 from .fitting.result import Fit as Fit
 from .fitting.result import fits_table as fits_table

@@ -1,6 +1,7 @@
 """A sentence about a result must follow from it, and change when it does."""
 
 import re
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -62,7 +63,7 @@ def test_a_trend_needs_significance(crossed, changed, written, p, direction, wor
 )
 def test_places_are_named_and_never_counted(chosen, words):
     tasks = {"d": "detection", "l": "localization"}
-    places = Places(["experiment", "task"], [(e, task) for e in "1234" for task in tasks.values()])
+    places = Places(pd.DataFrame(product("1234", tasks.values()), columns=["experiment", "task"]))
     rows = [{"experiment": experiment, "task": tasks[task]} for experiment, task in chosen.split()]
     assert places.where(rows).replace("\N{NO-BREAK SPACE}", " ") == words
 

@@ -204,6 +204,8 @@ def faults(figure):
             yield f"{one} overlaps {other}"
     for ax in figure.axes:
         for line in ax.lines:
+            if np.isnan(line.get_xydata()[:, 1]).all():
+                continue  # Seaborn's way of drawing no error bar for a single subject.
             is_gap = np.isnan(line.get_xydata()[:, 1]) & is_intervals(line)
             points = line.get_transform().transform(line.get_xydata()[~is_gap])
             if not all(ax.bbox.padded(0.5).contains(*point) for point in points):
@@ -247,8 +249,8 @@ def is_intervals(line):
 
 
 def intervals(ax):
-    lines = filter(is_intervals, ax.lines)
-    return np.concatenate([line.get_ydata().reshape(-1, 3)[:, :2] for line in lines])
+    ours = [line.get_ydata().reshape(-1, 3)[:, :2] for line in filter(is_intervals, ax.lines)]
+    return np.vstack(ours + [line.get_ydata() for line in ax.lines if len(line.get_ydata()) == 2])
 
 
 def holds(rows, row):

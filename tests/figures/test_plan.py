@@ -90,9 +90,7 @@ def test_every_design_has_safe_distinct_names_and_shows_every_condition(
     assert len({entry.name.lower() for entry in entries}) == len(entries)
     assert all(re.fullmatch(r"(subjects/)?[\w-]+", entry.name, re.ASCII) for entry in entries)
     batched = [
-        entry
-        for batch in plan.batches(entries, registry.resting_on_fits()).values()
-        for entry in batch
+        entry for batch in plan.batches(entries, registry.slow_tables()).values() for entry in batch
     ]
     assert sorted(entry.name for entry in batched) == sorted(entry.name for entry in entries)
     assert {cell for shown in each_task(study) for cell in shown.cells} == set(study.cells)
@@ -101,15 +99,14 @@ def test_every_design_has_safe_distinct_names_and_shows_every_condition(
 def test_many_subjects_take_few_jobs_and_are_drawn_for_the_screen():
     cells = [Cell("", str(number), "", "detection", (2,), (50,)) for number in range(1000)]
     entries = list(subjects.figures(Design("test", "Test", tuple(cells), MODELS)))
-    assert len(plan.batches(entries, registry.resting_on_fits())) == 16
+    assert len(plan.batches(entries, registry.slow_tables())) == 16
     assert not any(entry.for_print for entry in entries)
     assert all(entry.for_print for entry in subjects.figures(design()))
 
 
-def test_figures_of_the_data_alone_do_not_wait_for_the_fits():
-    batches = plan.batches(registry.figures(design(has_rt=True)), registry.resting_on_fits())
-    early = {"factor_importance", "reaction_times", "search_functions"}
-    assert {entry.kind for entry in batches["data-1"]} == early
+def test_only_figures_of_predictions_wait_for_them():
+    batches = plan.batches(registry.figures(design(has_rt=True)), registry.slow_tables())
+    assert {entry.kind for entry in batches["predictions-1"]} == {"curves"}
 
 
 def test_planning_imports_nothing_heavy(tmp_path):

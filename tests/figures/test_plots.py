@@ -2,7 +2,6 @@
 
 import re
 import runpy
-import sys
 from pathlib import Path
 
 import matplotlib
@@ -140,10 +139,8 @@ def test_plot_fits_shows_only_the_trials_that_were_fitted(studies, tmp_path):
     assert "simulated data" in (tmp_path / "plot.SVG").read_text()
 
 
-def test_the_gallery_shows_each_public_plot_under_its_code(tmp_path, monkeypatch):
-    monkeypatch.setattr(sys, "argv", ["gallery.py", str(tmp_path)])
-    runpy.run_path(str(Path(__file__).parents[2] / "docs/gallery.py"), run_name="__main__")
-    page = (tmp_path / "gallery.md").read_text(encoding="utf-8")
-    pictures = re.findall(r"```\n\n!\[.*?\]\((.*?)\)", page)
-    assert sorted(pictures) == sorted(path.name for path in tmp_path.glob("*.png"))
-    assert set(re.findall(r"sf\.(plot_\w+)", page)) == {n for n in dir(sf) if n.startswith("plot_")}
+def test_the_gallery_shows_each_public_plot():
+    """CI draws it when it builds the manual."""
+    examples = runpy.run_path(str(Path(__file__).parents[2] / "docs/gallery.py"))["EXAMPLES"]
+    shown = re.findall(r"sf\.(plot_\w+)", "".join(examples.values()))
+    assert set(shown) == {name for name in dir(sf) if name.startswith("plot_")}

@@ -96,7 +96,7 @@ def test_doubtful_estimates_are_never_drawn_as_ordinary_ones(studies, column, ce
     assert drawn["filled"] == pytest.approx([first, second] if marked else [first, second, third])
 
     alone = sf.plot_parameters(fits.tail(1), "tau", ax=Figure().subplots())
-    assert (len(alone.lines) == len(subjects_points(alone))) == marked
+    assert np.isnan(mean_points(alone)[:, 1]).all() == marked
 
 
 @pytest.mark.parametrize("sizes", [(2, 3, 4, 6), (2, 6)])

@@ -13,7 +13,7 @@ FIGURE_CODE = [
 @cache
 def batches_in(design_file):
     entries = registry.every_figure(load_design(design_file))
-    return figure_plan.batches(entries, registry.resting_on_fits())
+    return figure_plan.batches(entries, registry.slow_tables())
 
 
 def figure_batches(wildcards):
@@ -21,7 +21,7 @@ def figure_batches(wildcards):
 
 
 def figure_threads(wildcards):
-    """The figures of the fits and those of the subjects are drawn at the same time."""
+    """Two of a study's three kinds of batch tend to run at the same time."""
     return processes_for_one_of(2)
 
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from searchfit.analyses import places
 from searchfit.analyses.analysis import Analysis, Step, needs_items
 from searchfit.documents import prose
-from searchfit.documents.parts import Line, Section, Table, ref, sectioned
-from searchfit.documents.prose import SIGNIFICANCE, Row, capitalised, number, records
+from searchfit.documents.parts import Section, Table, fixed, ref, tabulated
+from searchfit.documents.prose import SIGNIFICANCE, Row, capitalised, records
 from searchfit.figures.kinds import importance
 from searchfit.figures.names import VARIABLES
 from searchfit.stats.keys import CASE
@@ -67,21 +67,14 @@ def _nearest(results: Results) -> Section:
     means = subjects.groupby([*keys, "bin"], sort=False).mean().unstack("bin", sort=False)
     bins = sorted(means.columns)
     rows = means.reset_index()
-    table = Table(
+    table = tabulated(
         "bins",
         "Accuracy by the statistics of the distractors",
         "The first bin has the smallest values. Means over set sizes, and then over subjects.",
-        ["Condition", "Statistic", *(f"Bin {int(each)}" for each in bins)],
-        sectioned(
-            rows,
-            places.heading,
-            lambda row: [
-                row["condition"],
-                VARIABLES[row["binned_by"]],
-                *(number(row[each], 2) for each in bins),
-            ],
-        ),
-        stubs=2,
+        rows,
+        stubs={"Condition": "condition", "Statistic": lambda row: VARIABLES[row["binned_by"]]},
+        values={f"Bin {int(each)}": fixed(each, 2) for each in bins},
+        heading=places.heading,
     )
     rival = "the distractor most like it"
     if design.has_options:
@@ -193,24 +186,24 @@ def _necessary(results: Results) -> str:
 
 
 def _sums(results: Results, design: str) -> Table:
-    columns = [(kind, name) for kind in ("knock_in", "knock_out") for name in ("aic", "bic")]
     sums = results.table("factor_importance", design=design)
-    lines: list[Line] = []
-    for _, own in sums.groupby(CASE, sort=False):
-        rows = records(own)
-        cells = {(r["factor"], r["difference"], r["criterion"]): prose.interval(r) for r in rows}
-        lines.append([places.heading(rows[0], rows[0]["condition"])])
-        for factor in own["factor"].unique():
-            lines.append([VARIABLES[factor], *(cells[factor, *column] for column in columns)])
+    cells = sums.assign(
+        text=[prose.interval(row) for row in records(sums)],
+        column=sums["difference"].map(importance.DIFFERENCES)
+        + ", "
+        + sums["criterion"].str.upper(),
+    )
+    rows = cells.pivot_table("text", [*CASE, "factor"], "column", "first", sort=False)
     terms = "all interactions" if design == "interactions" else "main effects only"
-    return Table(
+    return tabulated(
         design.replace("_", "-"),
         f"Factor importance with {terms}",
-        "Sums over subjects, with 95% bootstrap intervals where there is more than one subject. "
+        f"Sums over subjects, with 95% bootstrap intervals{results.where_several}. "
         "Positive values favour the statistic.",
-        ["Statistic", "Knock-in, AIC", "Knock-in, BIC", "Knock-out, AIC", "Knock-out, BIC"],
-        lines,
-        stubs=1,
+        rows.reset_index(),
+        stubs={"Statistic": lambda row: VARIABLES[row["factor"]]},
+        values={column: column for column in rows.columns},
+        heading=lambda row: places.heading(row, row["condition"]),
     )
 
 
@@ -235,26 +228,18 @@ def _ranks(results: Results) -> Section:
     # Set sizes come in the order in which the trials had them.
     shares["part"] = shares.groupby(["experiment", "condition"], sort=False).ngroup()
     shares = shares.sort_values(["part", "set_size"])
-    ends = ["first", "last", "even"]
-    table = Table(
+    ends = {"first": "Most like", "last": "Least like", "even": "Guessing"}
+    percentages = {title: fixed(end, times=100) for end, title in ends.items()}
+    table = tabulated(
         "ranks",
         "Which distractors drew the errors",
         "Percentages of all localization errors that went to the distractor most and least like "
         "the target, and what guessing would give each. The last column counts the subjects whose "
         "errors were significantly uneven over ranks, by a chi-square test.",
-        ["Condition", "𝑁", "Most like", "Least like", "Guessing", "Subjects", "Uneven"],
-        sectioned(
-            shares,
-            places.heading,
-            lambda row: [
-                row["condition"],
-                str(row["set_size"]),
-                *(number(100 * row[end]) for end in ends),
-                str(row["tested"]),
-                str(row["significant"]),
-            ],
-        ),
-        stubs=2,
+        shares,
+        stubs={"Condition": "condition", "𝑁": "set_size"},
+        values={**percentages, "Subjects": "tested", "Uneven": "significant"},
+        heading=places.heading,
     )
     size = shares["set_size"].max()
     first, last, even = (prose.span(100 * shares.loc[shares["set_size"] == size, e]) for e in ends)

@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING
 
 from searchfit.analyses import places
 from searchfit.analyses.analysis import Analysis, Step, needs_items
-from searchfit.analyses.trends import ALL, Measure, trend
+from searchfit.analyses.trends import ALL, Measure, anova_table, trend
 from searchfit.design import Design
 from searchfit.documents import prose
-from searchfit.documents.parts import Line, Section, Table, ref, sectioned
-from searchfit.documents.prose import NO_BREAK, Row, capitalised, number
+from searchfit.documents.parts import Columns, Line, Section, Table, ref
+from searchfit.documents.prose import capitalised, number
 from searchfit.figures.kinds import curves, reaction_times
 from searchfit.figures.plan import Planned
 from searchfit.figures.selection import each_task
+from searchfit.stats.limits import MIXED, ONE_WAY
 
 if TYPE_CHECKING:
     from searchfit.analyses.results import Results
@@ -133,7 +134,7 @@ def _chance(results: Results) -> dict[int, float]:
 
 def _who(results: Results) -> str:
     """Whom the means and tests include."""
-    between = not results.table("anovas", factors="set_size x group").empty
+    between = not results.table("anovas", factors=MIXED).empty
     dropped = results.table("left_out").query("subject != '' and analysis.str.startswith('ANOVA')")
     return prose.sentences(
         "Where each subject took part in one condition, the tests compare groups."
@@ -159,7 +160,7 @@ def _means(results: Results) -> Table:
         "means",
         "Performance by set size",
         prose.sentences(
-            "Means over subjects, with their standard errors where there are several.",
+            f"Means over subjects, with their standard errors{results.where_several}.",
             "Median times pool right and wrong answers." if results.design.has_rt else "",
         ),
         ["Measure", "Condition", *(prose.equals("𝑁", size) for size in sizes), "Overall"],
@@ -172,28 +173,12 @@ def _anovas(results: Results) -> Table:
     table = results.table("anovas")
     table = table[table["model"].isin(["", *results.design.models[:1]])]
     groups = table.groupby(["experiment", "task", "measure"], sort=False).ngroup()
-
-    def line(row: Row) -> Line:
-        return (
-            LABELS[row["measure"]],
-            row["condition"] if row["factors"] == "set_size" else ALL,
-            _EFFECTS[row["effect"]],
-            f"{row['df1']},{NO_BREAK}{row['df2']}",
-            number(row["F"], 2),
-            number(row["epsilon"], 2),
-            prose.probability(row["p"]),
-            number(row["partial_eta_squared"], 2),
-        )
-
+    table = table.loc[groups.sort_values(kind="stable").index]
+    stubs: Columns = {
+        "Measure": lambda row: LABELS[row["measure"]],
+        "Condition": lambda row: row["condition"] if row["factors"] == ONE_WAY else ALL,
+        "Effect": lambda row: _EFFECTS[row["effect"]],
+    }
     has_precision = (table["measure"] == "log_J").any()
-    return Table(
-        "anovas",
-        "Analyses of variance",
-        prose.sentences(
-            "The degrees of freedom are uncorrected; 𝑝 is corrected by the Greenhouse–Geisser ε.",
-            f"Precision is that of {results.model(results.baseline)}." if has_precision else "",
-        ),
-        ["Measure", "Condition", "Effect", "df", "𝐹", "ε", "𝑝", "Partial η²"],
-        sectioned(table.loc[groups.sort_values(kind="stable").index], places.heading, line),
-        stubs=3,
-    )
+    remark = f"Precision is that of {results.model(results.baseline)}." if has_precision else ""
+    return anova_table("anovas", "Analyses of variance", table, stubs, places.heading, remark)

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from searchfit.analyses import places
 from searchfit.analyses.analysis import Analysis, Step
 from searchfit.analyses.effects import ACCURACY, FALSE_ALARMS, HITS, LABELS, TIME
-from searchfit.analyses.trends import Measure, f_test
+from searchfit.analyses.trends import Measure, anova_table, f_test
 from searchfit.analyses.wording import beyond_family, finding, quantity, size, term
 from searchfit.documents import prose
-from searchfit.documents.parts import Line, Section, Table, ref, sectioned
+from searchfit.documents.parts import Columns, Line, Section, Table, ref, sectioned
 from searchfit.documents.prose import NO_BREAK, SIGNIFICANCE, Row, capitalised, number, records
 from searchfit.figures.kinds import effects
 from searchfit.stats.keys import CASE
@@ -305,22 +305,6 @@ def _means_table(results: Results) -> Table:
 
 
 def _anova_table(results: Results) -> Table:
-    def line(row: Row) -> Line:
-        return [
-            LABELS[row["measure"]],
-            row["effect"],
-            f"{number(row['df1'])},{NO_BREAK}{number(row['df2'])}",
-            number(row["F"], 2),
-            number(row["epsilon"], 2),
-            prose.probability(row["p"]),
-            number(row["partial_eta_squared"], 2),
-        ]
-
-    return Table(
-        "effect-anovas",
-        "Mixed analyses of variance",
-        "The degrees of freedom are uncorrected; 𝑝 is corrected by the Greenhouse–Geisser ε.",
-        ["Measure", "Effect", "df", "𝐹", "ε", "𝑝", "Partial η²"],
-        sectioned(results.table("effect_anovas").dropna(subset="F"), _case, line),
-        stubs=2,
-    )
+    tests = results.table("effect_anovas").dropna(subset="F")
+    stubs: Columns = {"Measure": lambda row: LABELS[row["measure"]], "Effect": "effect"}
+    return anova_table("effect-anovas", "Mixed analyses of variance", tests, stubs, _case)

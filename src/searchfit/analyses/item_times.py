@@ -11,7 +11,7 @@ from searchfit.design import Design
 from searchfit.documents import prose
 from searchfit.documents.parts import Line, Section, Table, ref
 from searchfit.documents.prose import Row, number, records
-from searchfit.figures.kinds import time_fits
+from searchfit.figures.kinds import reaction_times
 from searchfit.figures.names import TASKS
 from searchfit.figures.plan import Planned
 from searchfit.figures.selection import each_task
@@ -30,7 +30,7 @@ def _why_not(design: Design) -> str:
 
 
 def _figures(design: Design) -> Iterator[Planned]:
-    return (time_fits.by_display(shown, _MODEL) for shown in each_task(design))
+    return (reaction_times.entry(shown, _MODEL) for shown in each_task(design))
 
 
 ANALYSIS = Analysis(
@@ -89,7 +89,7 @@ def section(results: Results) -> Section:
     outcomes: dict[str, list[Row]] = {}
     for row in records(cases[cases["part"] == "times"]):
         outcomes.setdefault(_outcome(row), []).append(row)
-    where = places.Places(CASE, list(cases[CASE].itertuples(index=False, name=None)))
+    where = places.Places(cases[CASE])
     text = prose.sentences(
         "We refitted the race with and without the values of the items, and scored both on trials "
         f"that the fits had not seen ({ref(table)}). Since the items tell much about the answer, "

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from searchfit.analyses.results import Results
 
 _POINT = [*CASE, "set_size", "binned_by", "bin"]
-_SUMMED = "summed over subjects, with a 95% bootstrap interval where there is more than one."
+_SUMMED = "summed over subjects, with a 95% bootstrap interval"
 
 
 def needs_models(design: Design) -> str:
@@ -88,15 +88,15 @@ def _fit(results: Results) -> Section:
     table = Table(
         "misfit",
         "How far the models lie from the data",
-        "The absolute difference between predicted and observed accuracy, averaged over the points "
-        "of the group’s curves.",
+        "The absolute difference between the predicted and the observed proportion correct, "
+        "averaged over the points of the group’s curves.",
         ["Experiment", "Fit", "Condition", *models, "Standard error of the data"],
         lines,
         stubs=3,
     )
     model = next(name for name in models if name in set(gaps["model"]))
     own = gaps[gaps["model"] == model]
-    fitted = places.Places(CASE, list(gaps[CASE].itertuples(index=False, name=None)))
+    fitted = places.Places(gaps[CASE])
     miss = (
         f"{capitalised(results.model(model))} missed the observed accuracy by "
         f"{prose.span(own['gap'], 3)} on average"
@@ -151,8 +151,8 @@ def comparison_section(results: Results, table_name: str = "model_comparison") -
         sums,
         "comparisons",
         "Model comparison",
-        f"The criterion of {baseline} minus that of the model named, {_SUMMED} Positive values "
-        "favour the model named.",
+        f"The criterion of {baseline} minus that of the model named, {_SUMMED}"
+        f"{results.where_several}. Positive values favour the model named.",
     )
     short, long = {}, []
     for model, own in sums.groupby("model", sort=False):
@@ -179,8 +179,8 @@ def _sharing(results: Results) -> Section:
         sums,
         "sharing",
         "Joint against separate fits",
-        f"The criterion of the two separate fits minus that of the joint fit, {_SUMMED} Positive "
-        "values favour the joint fit.",
+        f"The criterion of the two separate fits minus that of the joint fit, {_SUMMED}"
+        f"{results.where_several}. Positive values favour the joint fit.",
     )
     where, text = results.places(["experiment", "condition"], "fits"), []
     for model, own in sums.groupby("model", sort=False):

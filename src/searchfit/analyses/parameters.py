@@ -12,8 +12,8 @@ from searchfit.analyses.analysis import Analysis
 from searchfit.analyses.models import needs_models
 from searchfit.analyses.trends import ALL, Measure
 from searchfit.documents import prose
-from searchfit.documents.parts import Line, Section, Table, ref, sectioned
-from searchfit.documents.prose import NO_BREAK, SIGNIFICANCE, Row, capitalised, number, records
+from searchfit.documents.parts import Line, Section, Table, fixed, ref, tabulated
+from searchfit.documents.prose import NO_BREAK, SIGNIFICANCE, Row, number, records
 from searchfit.figures.kinds import parameters
 from searchfit.figures.names import TASKS
 from searchfit.observer.parameters import Parameter
@@ -90,6 +90,8 @@ def _precision(results: Results) -> Section:
     headline = measure.headline(results)
     if headline and _doubtful(results, names):
         headline += " Some of these estimates are doubtful."
+    if headline and len(results.design.models) > 1:
+        headline += f" Precision is that of {results.model(results.baseline)}."
     return Section(
         "precision",
         "Precision",
@@ -135,19 +137,12 @@ def _by_set_size(results: Results) -> Table:
     )
 
 
-def _estimated(results: Results, fits: pd.DataFrame) -> list[Parameter]:
-    known = results.parameters.values()
+def _estimated(results: Results, fits: pd.DataFrame, effects: bool = False) -> list[Parameter]:
+    """The parameters that have a value in some of these fits, and if wanted their effects."""
+    known, low, high = list(results.parameters.values()), -math.inf, math.inf
+    for name in fits.filter(like=":").columns if effects else ():
+        known.append(Parameter(name, low, high, (low, high), (), scale="linear", symbol=name))
     return [each for each in known if each.name in fits and fits[each.name].notna().any()]
-
-
-def _with_effects(results: Results, fits: pd.DataFrame) -> list[Parameter]:
-    effects = fits.filter(like=":").dropna(axis=1, how="all")
-    low, high = -math.inf, math.inf
-    own = [
-        Parameter(name, low, high, limits=(low, high), guesses=(), scale="linear", symbol=name)
-        for name in effects.columns
-    ]
-    return [*results.parameters.values(), *own]
 
 
 def _estimates(results: Results) -> Table:
@@ -186,33 +181,26 @@ def _mean(parameter: Parameter, values: pd.Series) -> str:
     if parameter.scale == "log":
         values = values.map(math.log)
         mean = prose.rounded(math.exp(values.mean()))
-    return f"{mean}{NO_BREAK}({number(prose.sem(values), 2)})" if len(values) > 1 else mean
+    return f"{mean}{NO_BREAK}({number(values.sem(), 2)})" if len(values) > 1 else mean
 
 
 def _tau(results: Results) -> Section:
     tests = results.table("t_tests", model=results.baseline)
     if tests.empty:
         return Section("tau", "")
-    table = Table(
+    table = tabulated(
         "t-tests",
         "The scale of precision between conditions",
         f"The 𝑡-tests of log τ in {results.model(results.baseline)}, first minus second. They are "
         "paired, unless no subject took part in both conditions.",
-        ["Experiment", "Fit", "First", "Second", "Difference", "𝑡", "df", "𝑝"],
-        [
-            [
-                row["experiment"],
-                TASKS[row["task"]],
-                row["first"],
-                row["second"],
-                number(row["mean_difference"], 2),
-                number(row["t"], 2),
-                str(row["df"]),
-                prose.probability(row["p"]),
-            ]
-            for row in records(tests)
-        ],
-        stubs=4,
+        tests.assign(fit=tests["task"].map(TASKS), p=tests["p"].map(prose.probability)),
+        stubs={"Experiment": "experiment", "Fit": "fit", "First": "first", "Second": "second"},
+        values={
+            "Difference": fixed("mean_difference", 2),
+            "𝑡": fixed("t", 2),
+            "df": "df",
+            "𝑝": "p",
+        },
     )
     larger: dict[str, list[Row]] = {}
     for test in records(tests[tests["p"] < SIGNIFICANCE]):
@@ -250,15 +238,13 @@ def _whose(results: Results, fits: pd.DataFrame) -> str:
 
 def cautions(results: Results, summaries: str = "means") -> Section:
     fits = results.estimates()
-    text = []
+    estimated, text = _estimated(results, results.table("fits"), effects=True), []
     for column, claim in [
         ("undetermined", "In some fits of {whose}, the trials did not determine {names}."),
         ("at_bound", "An estimate of {names} lay on a bound for {whose}."),
     ]:
         marked = f" {' '.join(fits[column])} "
-        symbols = [
-            each.symbol for each in _with_effects(results, fits) if f" {each.name} " in marked
-        ]
+        symbols = [each.symbol for each in estimated if f" {each.name} " in marked]
         if symbols:
             whose = _whose(results, fits[fits[column] != ""])
             text.append(claim.format(names=prose.alternatives(symbols), whose=whose))
@@ -272,36 +258,23 @@ def cautions(results: Results, summaries: str = "means") -> Section:
     return Section("marks", "Estimates to read with caution", [prose.sentences(*text)])
 
 
-def subject_fits(results: Results, name: str) -> Table:
-    """The fits of the one subject in the scope."""
-    fits = results.estimates()
-    columns = [
-        e for e in _with_effects(results, fits) if e.name in fits and fits[e.name].notna().any()
-    ]
+def subject_fits(results: Results, model: str, name: str) -> Table:
+    """The fits of one model to the one subject in the scope."""
+    fits = results.estimates(model=model)
+    columns = _estimated(results, fits, effects=True)
 
     def line(fit: Row) -> Line:
         # The remarks have a column of their own.
         unremarked = [{**fit, "facts": ""}]
         values = [
-            prose.rounded(fit[each.name]) + marks_of(unremarked, each.name) for each in columns
+            prose.rounded(round(fit[e.name], 5)) + marks_of(unremarked, e.name) for e in columns
         ]
         scores = [number(fit[score], 1) for score in ("log_likelihood", "aic", "bic")]
         remarks = ", ".join(MARKS[code] for code in fit["facts"].split())
-        return [
-            TASKS[fit["task"]],
-            fit["condition"],
-            number(fit["n_trials"]),
-            *values,
-            *scores,
-            remarks,
-        ]
+        stubs = [TASKS[fit["task"]], fit["condition"]]
+        return [*stubs, number(fit["n_trials"]), *values, *scores, remarks]
 
-    ordered = fits.sort_values(
-        "model", key=lambda m: m.map(results.design.models.index), kind="stable"
-    )
-    lines = sectioned(ordered, lambda fit: capitalised(results.model(fit["model"])), line)
-    symbols = [each.symbol for each in columns]
+    lines, symbols = [line(fit) for fit in records(fits)], [each.symbol for each in columns]
     header = ["Fit", "Condition", "Trials", *symbols, "Log-lik.", "AIC", "BIC", "Remarks"]
-    return Table(
-        name, "Fits", legend(lines, "A sign marks a value"), header, lines, stubs=2, notes=1
-    )
+    title, caption = f"Fits of {results.model(model)}", legend(lines, "A sign marks a value")
+    return Table(f"{name}/{model}", title, caption, header, lines, stubs=2, notes=1)

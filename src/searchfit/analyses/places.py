@@ -1,13 +1,17 @@
 """Words for the parts of a study in which something holds.
 
-A place is a task, a condition, an experiment, or any combination of those.
+A place is a task, a condition, an experiment, the target's presence, or any combination of those.
 """
 
 from collections.abc import Collection, Mapping
 from itertools import combinations
+from typing import TYPE_CHECKING
 
-from searchfit.documents.prose import NO_BREAK, Row, capitalised, listed, series
+from searchfit.documents.prose import NO_BREAK, Row, capitalised, listed, sentences, series
 from searchfit.figures.names import TASKS
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Place = tuple[str, ...]
 
@@ -27,7 +31,10 @@ def name(labels: Row) -> str:
         within.append(f"Experiment{NO_BREAK}{label}" if label else "the unnamed experiment")
     task = labels.get("task", "")
     parts = ["the joint fits" if task == "joint" else task, " of ".join(within)]
-    return " in ".join(filter(None, parts))
+    place = " in ".join(filter(None, parts))
+    if "target" in labels:
+        return sentences(f"target-{labels['target']} trials", place and f"of {place}")
+    return place
 
 
 def heading(row: Row, *more: str) -> str:
@@ -38,10 +45,11 @@ def heading(row: Row, *more: str) -> str:
 
 
 class Places:
-    """All the places that a statement could be about, as tuples of the labels in `keys`."""
+    """All the places that a statement could be about, from a table with a column per label."""
 
-    def __init__(self, keys: list[str], places: Collection[Place]) -> None:
-        self._keys, self._places = keys, list(dict.fromkeys(places))
+    def __init__(self, labels: "pd.DataFrame") -> None:
+        self._keys: list[str] = list(labels.columns)
+        self._places: list[Place] = list(dict.fromkeys(labels.itertuples(index=False, name=None)))
         self._counts = [len(set(labels)) for labels in zip(*self._places, strict=True)]
         self._varying = [i for i, count in enumerate(self._counts) if count > 1]
 
@@ -82,7 +90,8 @@ class Places:
 
     def _everywhere(self) -> str:
         if len(self._varying) == 1 and self._counts[self._varying[0]] == 2:
-            return f" in both {self._keys[self._varying[0]]}s"
+            key = self._keys[self._varying[0]]
+            return " with and without a target" if key == "target" else f" in both {key}s"
         return " throughout" if self._varying else ""
 
     def _names(self, chosen: set[Place]) -> list[dict[str, str]]:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from searchfit.analyses import places
 from searchfit.analyses.analysis import Analysis, Step
 from searchfit.design import Design
-from searchfit.documents.parts import Line, Section, Table, ref, sectioned
-from searchfit.documents.prose import Row, number, records
+from searchfit.documents.parts import Section, fixed, ref, tabulated
+from searchfit.documents.prose import number, records
 from searchfit.figures.kinds import recovery
 
 if TYPE_CHECKING:
@@ -43,21 +43,19 @@ ANALYSIS = Analysis(
 
 
 def section(results: Results) -> Section:
-    def line(row: Row) -> Line:
-        scores = [number(row[name], 2) for name in ("correlation", "bias", "rmse")]
-        symbol = results.parameters[row["parameter"]].symbol
-        return [symbol, row["scale"], str(row["n_fits"]), *scores, str(row["n_at_bound"])]
-
     rows = results.table("recovery")
-    table = Table(
+    titles = {"correlation": "Correlation", "bias": "Bias", "rmse": "RMS error"}
+    scores = {title: fixed(name, 2) for name, title in titles.items()}
+    table = tabulated(
         "recovery",
         "Parameter recovery",
         "All fits of the model that generated the responses, doubtful ones too. Bias and "
         "root-mean-square error are fitted minus true, on the scale named; log is the natural "
         "logarithm.",
-        ["Parameter", "Scale", "Fits", "Correlation", "Bias", "RMS error", "On a bound"],
-        sectioned(rows, places.heading, line),
-        stubs=1,
+        rows,
+        stubs={"Parameter": lambda row: results.parameters[row["parameter"]].symbol},
+        values={"Scale": "scale", "Fits": "n_fits", **scores, "On a bound": "n_at_bound"},
+        heading=places.heading,
     )
     ranked = records(rows.dropna(subset="correlation").sort_values("correlation"))
     headline = text = ""

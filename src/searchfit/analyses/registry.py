@@ -82,12 +82,9 @@ def every_figure(design: Design) -> list[Entry]:
     return [*figures(design), *subjects.figures(design)]
 
 
-def resting_on_fits() -> set[str]:
-    """The tables that must wait for the fits."""
-    late = {"fits"}
-    while more := {n for step in steps() if late & {*step.reads} for n in step.writes} - late:
-        late |= more
-    return late
+def slow_tables() -> set[str]:
+    """Those of the steps that go back to the trials with every fit, and so finish last."""
+    return {name for step in steps() if {"trials", "fits"} <= {*step.reads} for name in step.writes}
 
 
 def left_out(design: Design) -> list[LeftOut]:

@@ -1,5 +1,6 @@
 """A study's result tables and figures, as the sections of its documents read them."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from searchfit.analyses import places, registry
+from searchfit.analyses.wording import parameters_of
 from searchfit.design import Design
 from searchfit.documents.keys import values_of
 from searchfit.documents.parts import Figure, Value
@@ -17,7 +19,6 @@ from searchfit.documents.prose import Row
 from searchfit.figures.names import TASKS
 from searchfit.figures.page import with_plain_text
 from searchfit.figures.plan import Entry
-from searchfit.observer.model import Model
 from searchfit.observer.parameters import Parameter
 from searchfit.stats.estimated import estimates_only
 from searchfit.stats.keys import CASE, TEXT
@@ -82,8 +83,7 @@ class Results:
 
     def places(self, keys: Sequence[str] = CASE, table: str = "curves") -> places.Places:
         """Those that have trials or, with the table `fits`, those that have fits."""
-        labels = self.table(table)[list(keys)].drop_duplicates()
-        return places.Places(list(keys), list(labels.itertuples(index=False, name=None)))
+        return places.Places(self.table(table)[list(keys)])
 
     def passages(self, table: str = "curves") -> Iterator[tuple[str, Self]]:
         """These results narrowed to each task of each experiment, under a heading if need be."""
@@ -100,10 +100,7 @@ class Results:
 
     @cached_property
     def parameters(self) -> dict[str, Parameter]:
-        """Those of all the models, by name."""
-        sizes, tasks = self.design.set_sizes(), self.design.levels("task")
-        models = map(Model.parse, self.design.models)
-        return {each.name: each for model in models for each in model.parameters(sizes, tasks)}
+        return parameters_of(self.design)
 
     def estimates(self, **labels: object) -> pd.DataFrame:
         """The fits within the scope, with blanks for the values that were not estimated."""
@@ -112,6 +109,12 @@ class Results:
         )
         # Tables of earlier versions have no marks.
         return fits.assign(**{name: "" for name in ("undetermined", "facts") if name not in fits})
+
+    @cached_property
+    def where_several(self) -> str:
+        """Qualifies a caption's mention of errors or intervals, if some case has one subject."""
+        cases = Counter((cell.experiment, cell.task, cell.condition) for cell in self.design.cells)
+        return " where there are several" if min(cases.values()) == 1 else ""
 
     def model(self, name: str) -> str:
         return f"the {name} model"

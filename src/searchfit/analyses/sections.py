@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 
 import pandas as pd
 
-from searchfit.analyses import parameters, places, registry, time_models
+from searchfit.analyses import parameters, places, registry
 from searchfit.analyses.analysis import Analysis
 from searchfit.analyses.classic.tables import subject_slopes
 from searchfit.analyses.results import Results
@@ -39,11 +39,12 @@ def _section(analysis: Analysis, results: Results) -> Section:
 
 def subject_pages(results: Results) -> list[Section]:
     pages = []
-    subject_fits = (time_models if results.design.fits_times else parameters).subject_fits
     for entry in plan.drawn(subjects.figures(results.design)):
         own = results.about(experiment=entry.experiment, subject=str(entry.subject))
         title = places.heading(own.scope, f"subject {entry.subject}")
-        tables = [subject_fits(own, entry.name)] if results.design.models else []
+        tables = [
+            parameters.subject_fits(own, model, entry.name) for model in results.design.models
+        ]
         if "slopes" in results.tables:
             tables.append(subject_slopes(own, entry.name))
         pages.append(Section(entry.name, title, figures=[results.figure(entry)], tables=tables))
@@ -56,7 +57,11 @@ def _left_out(results: Results) -> Section:
     for each in registry.left_out(results.design):
         found.setdefault(each.reason, {}).setdefault("", []).append(f"“{each.title}”")
     table = results.tables.get("left_out", pd.DataFrame(columns=["reason", "analysis"]))
-    unsaid = table[~table["reason"].isin(found)]
+    # Nobody misses the test of a task, or between conditions, that the study does not have.
+    idle = [] if results.design.select(task="localization") else ["chi-square"]
+    idle += ["t-test"] if len(results.design.levels("condition")) == 1 else []
+    is_idle = table["analysis"].map(lambda name: name.startswith(tuple(idle))).astype(bool)
+    unsaid = table[~(table["reason"].isin(found) | is_idle)]
     for (reason, analysis), rows in unsaid.groupby(["reason", "analysis"], sort=False):
         names = [name for name in dict.fromkeys(_places(results, rows)) if name]
         where = f" ({'; '.join(names)})" if names else ""

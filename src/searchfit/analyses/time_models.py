@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -11,8 +10,8 @@ from searchfit.analyses import models, parameters, places
 from searchfit.analyses.analysis import Analysis, Step
 from searchfit.design import Design
 from searchfit.documents import prose
-from searchfit.documents.parts import Line, Section, Table, ref, sectioned
-from searchfit.documents.prose import NO_BREAK, Row, number, records, rounded
+from searchfit.documents.parts import Line, Section, Table, fixed, ref, tabulated
+from searchfit.documents.prose import NO_BREAK, records, rounded
 from searchfit.figures.kinds import comparison, time_fits
 from searchfit.figures.plan import Planned
 from searchfit.observer.model import Model
@@ -77,19 +76,18 @@ def _misfit(results: Results) -> pd.DataFrame:
 def _fit(results: Results) -> Section:
     gaps = _misfit(results)
     several = gaps[["experiment", "task"]].nunique().max() > 1
-
-    def line(row: Row) -> Line:
-        milliseconds, points = number(1000 * row["quantile"]), number(100 * row["error_rate"], 1)
-        return [row["condition"], row["model"], milliseconds, points]
-
-    table = Table(
+    table = tabulated(
         "time-misfit",
         "How far the fits lie from the data",
         "The absolute difference between a subject’s data and their fit, averaged over subjects, "
         "set sizes and the target’s presence. It includes the sampling error of the data.",
-        ["Condition", "Model", "Quantiles (ms)", "Error rate (points)"],
-        sectioned(gaps, lambda row: places.heading(row) if several else "", line),
-        stubs=2,
+        gaps,
+        stubs={"Condition": "condition", "Model": "model"},
+        values={
+            "Quantiles (ms)": fixed("quantile", times=1000),
+            "Error rate (points)": fixed("error_rate", 1, times=100),
+        },
+        heading=lambda row: places.heading(row) if several else "",
     )
     misses = [
         f"{prose.span(1000 * own['quantile'])}{NO_BREAK}ms for {results.model(str(model))}"
@@ -146,7 +144,7 @@ def _estimates_of(results: Results, model: str) -> Table:
         f"estimates-{model.replace('_', '-')}",
         f"Estimates of {results.model(model)}",
         prose.sentences(
-            "Medians over subjects, with the quartiles in brackets where there are several.",
+            f"Medians over subjects, with the quartiles in brackets{results.where_several}.",
             parameters.legend(lines, "A marked median includes a value"),
         ),
         ["Parameter", *(name or "Estimate" for name in conditions)],
@@ -159,27 +157,3 @@ def _quartiles(fits: pd.DataFrame, name: str) -> str:
     low, median, high = (rounded(e, 2) for e in fits[name].quantile([0.25, 0.5, 0.75]).round(4))
     spread = f" [{low},{NO_BREAK}{high}]" if fits[name].count() > 1 else ""
     return median + spread + parameters.marks_of(records(fits), name)
-
-
-def subject_fits(results: Results, name: str) -> Table:
-    """The fits of the one subject in the scope. With so many parameters, each has a line."""
-    fits = results.estimates()
-    by_place: list[Line] = []
-    for _, own in fits.groupby(["task", "condition"], sort=False):
-        first = records(own[:1])[0]
-        by_model = {fit["model"]: fit for fit in records(own)}
-        columns = [by_model.get(model, {}) for model in results.design.models]
-        lines = [
-            [each.label, *(_marked(fit, each.name) for fit in columns)]
-            for each in results.parameters.values()
-            if each.name in own and own[each.name].notna().any()
-        ]
-        for score, label in {"log_likelihood": "Log-likelihood", "aic": "AIC"}.items():
-            lines.append([label, *(number(fit.get(score, math.nan), 1) for fit in columns)])
-        by_place += [[places.heading({"task": first["task"]}, first["condition"])], *lines]
-    caption = parameters.legend(by_place, "A sign marks a value")
-    return Table(name, "Fits", caption, ["Parameter", *results.design.models], by_place, stubs=1)
-
-
-def _marked(fit: Row, name: str) -> str:
-    return rounded(round(fit.get(name, math.nan), 5)) + parameters.marks_of([fit], name)

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING
 
 from searchfit.analyses import places
 from searchfit.documents import prose
-from searchfit.documents.parts import Line
+from searchfit.documents.parts import Cell, Columns, Line, Table, fixed, tabulated
 from searchfit.documents.prose import NO_BREAK, SIGNIFICANCE, Row, equals
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from searchfit.analyses.results import Results
 
 ALL = "All"
@@ -29,6 +31,26 @@ _NO_DIFFERENCE = "did not differ significantly between the conditions"
 def f_test(test: Row) -> str:
     ratio = equals(f"𝐹({test['df1']},{NO_BREAK}{test['df2']})", prose.number(test["F"], 2))
     return f"{ratio}, {prose.p_equals(test['p'])}"
+
+
+def t_test(test: Row) -> str:
+    df = prose.number(test["df"], 1).removesuffix(".0")
+    return f"{equals(f'𝑡({df})', prose.number(test['t'], 2))}, {prose.p_equals(test['p'])}"
+
+
+def anova_table(
+    name: str, title: str, tests: pd.DataFrame, stubs: Columns, heading: Cell, remark: str = ""
+) -> Table:
+    caption = "The degrees of freedom are uncorrected; 𝑝 is corrected by the Greenhouse–Geisser ε."
+    values: Columns = {
+        "df": lambda row: f"{prose.number(row['df1'])},{NO_BREAK}{prose.number(row['df2'])}",
+        "𝐹": fixed("F", 2),
+        "ε": fixed("epsilon", 2),
+        "𝑝": lambda row: prose.probability(row["p"]),
+        "Partial η²": fixed("partial_eta_squared", 2),
+    }
+    caption = prose.sentences(caption, remark)
+    return tabulated(name, title, caption, tests, stubs=stubs, values=values, heading=heading)
 
 
 def trend(test: Row) -> str:

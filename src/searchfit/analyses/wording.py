@@ -5,8 +5,9 @@ from collections.abc import Iterable
 
 from searchfit.design import Design
 from searchfit.documents import prose
-from searchfit.documents.prose import NO_BREAK, Row
+from searchfit.documents.prose import Row
 from searchfit.observer.model import Model
+from searchfit.observer.parameters import Parameter
 
 _QUANTITIES = {
     "J": "mean precision",
@@ -23,24 +24,23 @@ def quantity(name: str, design: Design) -> str:
     """A parameter or a family, as a sentence calls it."""
     if name in _QUANTITIES:
         return _QUANTITIES[name]
+    declared = parameters_of(design).get(name)
+    return declared.symbol if declared else name
+
+
+def parameters_of(design: Design) -> dict[str, Parameter]:
+    """Those of all the models, by name."""
     sizes, tasks = design.set_sizes(), design.levels("task")
-    known = (
-        each for model in design.models for each in Model.parse(model).parameters(sizes, tasks)
-    )
-    return next((each.symbol for each in known if each.name == name), name)
+    models = map(Model.parse, design.models)
+    return {each.name: each for model in models for each in model.parameters(sizes, tasks)}
 
 
 def beyond_family(effect: Row, others: Iterable[Row], design: Design) -> str:
     """Words to follow a finding on `J6` that adds to the same term's effect on every `J`."""
-    sizes, tasks = design.set_sizes(), design.levels("task")
-    families = {
-        each.family
-        for model in design.models
-        for each in Model.parse(model).parameters(sizes, tasks)
-        if each.name == effect["parameter"] != each.family
-    }
+    own = parameters_of(design).get(effect["parameter"])
+    family = own.family if own and own.family != own.name else None
     for other in others:
-        if other["parameter"] in families and term(other) == term(effect):
+        if other["parameter"] == family and term(other) == term(effect):
             return f", beyond the effect on {quantity(other['parameter'], design)} as a whole"
     return ""
 
@@ -95,4 +95,4 @@ def size(effect: Row) -> str:
     )
     numbers = [effect[s] for s in ("within", "between") if effect[s] and not effect[f"{s}_level"]]
     per = " per unit" if any(" × " not in column for column in numbers) else ""
-    return f"{noun} {estimate}{NO_BREAK}[{low},{NO_BREAK}{high}]{per}"
+    return f"{noun} {prose.bracketed(estimate, low, high)}{per}"

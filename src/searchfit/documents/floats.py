@@ -69,15 +69,17 @@ def _blocks(table: Table) -> list[Table]:
 
 
 def _columns(table: Table) -> str:
-    """Where the table is too wide, the widest stubs wrap. Where it is narrow, the gaps widen."""
+    """Where the table is too wide, the widest stubs wrap. A narrow one fills its headings."""
     widths = _widths(table)
     stubs, room = widths[: table.stubs], _PAGE - sum(widths[table.stubs :])
     limit = _PAGE
     while sum(min(each, limit) for each in stubs) > room and limit > _NARROWEST:
         limit -= 1
     left = "".join("l" if each <= limit else f"L{{{limit - _GAP:.0f}mm}}" for each in stubs)
-    if sum(widths) + _WIDER * len(widths) <= _TEXT:
-        left = f"@{{\\extracolsep{{{_WIDER}mm}}}}{left}"
+    headings = [_CHARACTER * width(line[0]) for line in table.lines if len(line) == 1]
+    wanted = max([sum(widths) + _WIDER * len(widths), *headings])
+    if (spare := min(wanted, _TEXT) - sum(widths)) > 0:
+        left = f"@{{\\extracolsep{{{spare / max(len(widths) - 1, 1):.1f}mm}}}}{left}"
     return left + "r" * (len(widths) - table.stubs - table.notes) + "l" * table.notes
 
 

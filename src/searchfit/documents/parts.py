@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Line = Sequence[str]
+Cell = Callable[[prose.Row], str]
+Columns = Mapping[str, str | Cell]
+"""By their heads: the name of what is shown as it is, or what makes a cell of a row."""
 
 # Unicode keeps these two characters for a program's own use, so they occur in no label.
 _OPEN, _CLOSE = "\ufdd0", "\ufdd1"
@@ -90,9 +93,7 @@ class Table:
         )
 
 
-def sectioned(
-    rows: pd.DataFrame, heading: Callable[[prose.Row], str], line: Callable[[prose.Row], Line]
-) -> list[Line]:
+def sectioned(rows: pd.DataFrame, heading: Cell, line: Callable[[prose.Row], Line]) -> list[Line]:
     """The lines of a table: one per row, under a heading wherever that changes."""
     lines: list[Line] = []
     current = ""
@@ -101,6 +102,30 @@ def sectioned(
             lines.append([current := title])
         lines.append(line(row))
     return lines
+
+
+def tabulated(
+    name: str,
+    title: str,
+    caption: str,
+    rows: pd.DataFrame,
+    *,
+    stubs: Columns,
+    values: Columns,
+    heading: Cell = lambda row: "",
+) -> Table:
+    """A table with a line for each row."""
+
+    def line(row: prose.Row) -> Line:
+        cells = [*stubs.values(), *values.values()]
+        return [cell(row) if callable(cell) else str(row[cell]) for cell in cells]
+
+    lines = sectioned(rows, heading, line)
+    return Table(name, title, caption, [*stubs, *values], lines, stubs=len(stubs))
+
+
+def fixed(column: object, decimals: int = 0, times: float = 1) -> Cell:
+    return lambda row: prose.number(times * row[column], decimals)
 
 
 def ref(item: Figure | Table | str) -> str:

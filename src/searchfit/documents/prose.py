@@ -80,18 +80,18 @@ def interval(row: Row) -> str:
     if math.isnan(row["low"]):
         # Its sign alone then decides, so the sign must survive the rounding.
         return rounded(row["sum"], 1) if 0.005 <= abs(row["sum"]) <= 0.5 else number(row["sum"])
-    return f"{number(row['sum'])}{NO_BREAK}[{number(row['low'])},{NO_BREAK}{number(row['high'])}]"
+    return bracketed(*(number(row[name]) for name in ("sum", "low", "high")))
 
 
-def sem(values: pd.Series) -> float:
-    return values.std() / math.sqrt(len(values))
+def bracketed(estimate: str, low: str, high: str) -> str:
+    return estimate if low == NO_VALUE else f"{estimate}{NO_BREAK}[{low},{NO_BREAK}{high}]"
 
 
 def mean_and_sem(values: pd.Series, decimals: int = 2) -> str:
     mean = number(values.mean(), decimals)
     if len(values) < 2:
         return mean
-    return f"{mean}{NO_BREAK}±{NO_BREAK}{number(sem(values), decimals)}"
+    return f"{mean}{NO_BREAK}±{NO_BREAK}{number(values.sem(), decimals)}"
 
 
 def span(values: Iterable[float], decimals: int = 0) -> str:

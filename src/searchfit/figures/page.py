@@ -89,6 +89,11 @@ def select(table: "pd.DataFrame", **wanted: Any) -> "pd.DataFrame":
     return table[kept] if wanted else table
 
 
+def panel_block(title: str, panel: Callable, **options: Any) -> Block:
+    """A block of the one panel `panel(ax, **options)`."""
+    return Block(title, [("", partial(panel, **options))])
+
+
 def facets(
     panel: Callable, table: "pd.DataFrame", column: str, titles: Mapping[Any, str], **options: Any
 ) -> list[tuple[str, Draw]]:

@@ -51,11 +51,11 @@ def left_out(planned: Iterable[Planned]) -> list[LeftOut]:
     return list(dict.fromkeys(each for each in planned if isinstance(each, LeftOut)))
 
 
-def batches(entries: Iterable[Entry], late: Set[str]) -> dict[str, tuple[Entry, ...]]:
-    """Figures that one job draws, to share its start-up. `late` are the tables of the fits."""
-    groups: dict[str, list[Entry]] = {"data": [], "fits": [], "subjects": []}
+def batches(entries: Iterable[Entry], slow: Set[str]) -> dict[str, tuple[Entry, ...]]:
+    """Figures that one job draws, to share its start-up. Few wait for the `slow` tables."""
+    groups: dict[str, list[Entry]] = {"summaries": [], "predictions": [], "subjects": []}
     for entry in entries:
-        group = "data" if late.isdisjoint(entry.tables) else "fits"
+        group = "summaries" if slow.isdisjoint(entry.tables) else "predictions"
         groups[group if entry.subject is None else "subjects"].append(entry)
     return {
         f"{group}-{number}": part

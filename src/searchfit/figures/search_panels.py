@@ -40,9 +40,8 @@ def _points(ax: Axes, x: Any, y: Any, look: Look, present: Any = 1, line: Any = 
 
 def _over_subjects(table: pd.DataFrame, measure: str, *keys: str) -> pd.DataFrame:
     groups = table.dropna(subset=measure).groupby([*CASE, *keys, "set_size"])[measure]
-    return (
-        groups.agg(mean="mean", sem="sem", n_subjects="count").reset_index().assign(measure=measure)
-    )
+    means = groups.agg(mean="mean", sem="sem", n_subjects="count")
+    return means.reset_index().assign(measure=measure)
 
 
 def _with_errors(ax: Axes, means: pd.DataFrame, look: Look, present: Any, line: Any) -> None:

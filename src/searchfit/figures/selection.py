@@ -5,12 +5,16 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from string import ascii_uppercase
+from typing import TYPE_CHECKING
 
 from searchfit.design import Cell, Design, slug
 from searchfit.figures import names
-from searchfit.figures.page import Diagram, Page, Tables
+from searchfit.figures.page import Diagram, Page, Tables, select
 from searchfit.figures.plan import Entry, parts
 from searchfit.words import listed, sentences
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # What fits on one page. Further conditions continue in another figure.
 _MOST_IN_ONE_TASK = 3
@@ -55,6 +59,11 @@ class Selection:
 
     def model(self, name: str) -> str:
         return self.model_names.get(name, f"the {name} model")
+
+    def rows(self, table: "pd.DataFrame", **labels: object) -> "pd.DataFrame":
+        """Those of the experiments, tasks and conditions that are shown, and with these labels."""
+        shown = {"experiment": self.experiments, "task": self.tasks, "condition": self.conditions}
+        return select(table, **shown | labels)
 
     def fitted_with(self, *models: str) -> "Selection":
         """Only the tasks in which one of these models is fitted."""

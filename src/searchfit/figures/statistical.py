@@ -1,19 +1,19 @@
-"""Panels of sums and of estimates. Each returns the values that it plotted."""
+"""Panels of sums and of estimates. Seaborn takes a second to import, so only its users do."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from itertools import product
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.transforms import Transform
+from matplotlib.patches import Rectangle
 
 from searchfit.figures import names
 from searchfit.figures.axes import include, least_range, log_ticks, round_ticks, set_size_axis
-from searchfit.figures.page import select, with_plain_text
+from searchfit.figures.page import Page, in_rows, panel_block, select, with_plain_text
 from searchfit.figures.panels import draw_intervals, side_by_side
 from searchfit.figures.style import GREY, INK, Look, Looks, category_looks
-from searchfit.geometry import Floats
 from searchfit.stats.estimated import declared_parameters
 from searchfit.stats.keys import CASE, FIT
 from searchfit.stats.limits import STATISTICS
@@ -25,6 +25,7 @@ MARKS = {
     "doubtful": Look("Undetermined, or from flagged trials", key="hollow"),
 }
 _DODGE = 0.8  # The share of a category's width over which its series are spread.
+_MOST_RECOVERED = 18
 _MEANS = {"linewidth": 1, "markersize": 4, "mec": INK, "mew": 0.5, "zorder": 5}
 
 
@@ -32,19 +33,21 @@ def sum_panel(
     ax: Axes, sums: pd.DataFrame, series: str, looks: Looks, x: str, ticks: Mapping[Any, str]
 ) -> pd.DataFrame:
     """Sums over subjects as bars with their intervals, grouped by the values of the column `x`."""
+    import seaborn as sns
+
     sums = select(sums, **{series: tuple(looks), x: tuple(ticks)}).dropna(subset="sum")
-    width = min(_DODGE / max(len(looks), 1), 0.5)
-    shifts = side_by_side(len(looks), width * (len(looks) - 1))
-    for shift, (key, look) in zip(shifts, looks.items(), strict=True):
-        bars = select(sums, **{series: key})
-        places = shift + np.array([list(ticks).index(group) for group in bars[x]])
-        ax.bar(places, bars["sum"].to_numpy(), 0.9 * width, color=look.color, linewidth=0)
+    if not sums.empty:
+        style = {"width": min(_DODGE, 0.5 * len(looks)), "gap": 0.1, "saturation": 1, "dodge": True}
+        hues = _hues(series, looks)
+        sns.barplot(sums, x=x, y="sum", order=list(ticks), errorbar=None, ax=ax, **hues, **style)
+        # Seaborn draws hue by hue. The intervals are the table's, so none is resampled here.
+        bars = sums.iloc[np.lexsort([_ranks(sums[x], ticks), _ranks(sums[series], looks)])]
+        places = [cast(Rectangle, bar).get_center()[0] for bar in ax.patches[-len(bars) :]]
         draw_intervals(ax, places, bars["low"], bars["high"], INK)
         tops = np.fmax(bars["sum"].to_numpy(), bars["high"].to_numpy(float)).clip(0)
         for place, top, flagged in zip(places, tops, bars.get("n_flagged", ()), strict=False):
             if flagged:
                 ax.annotate("†", (place, top), (0, 2), textcoords="offset points", ha="center")
-    if not sums.empty:
         ax.axhline(0, color=INK, linewidth=0.6)
     ax.use_sticky_edges = False
     ax.margins(y=0.14 if np.any(sums.get("n_flagged", 0)) else 0.04)
@@ -52,6 +55,15 @@ def sum_panel(
     ax.set(xlim=(-0.55, len(ticks) - 0.45), xlabel="")
     round_ticks(ax.yaxis, 8)
     return sums
+
+
+def _ranks(labels: pd.Series, order: Mapping) -> list[int]:
+    return [list(order).index(label) for label in labels]
+
+
+def _hues(column: str, looks: Looks) -> dict[str, Any]:
+    palette = {key: look.color for key, look in looks.items()}
+    return {"hue": column, "hue_order": list(looks), "palette": palette, "legend": False}
 
 
 def factor_looks(sums: pd.DataFrame) -> Looks:
@@ -72,30 +84,23 @@ def estimates(fits: pd.DataFrame, name: str) -> pd.DataFrame:
 
     `mark` is one of `MARKS`, or "" for an ordinary estimate.
     """
-    tables = [
-        own[FIT].assign(
-            parameter=parameter.name,
-            set_size=parameter.set_size or np.nan,
-            scale="log" if parameter.scale == "log" else "linear",
-            value=own[parameter.name].astype(float),
-            mark=_marks(own, parameter.name),
-        )
-        for model, own in fits.groupby("model", sort=False)
-        for parameter in declared_parameters(str(model))
-        if name in (parameter.name, parameter.family) and parameter.name in own
-    ]
-    if not tables:
-        return pd.DataFrame(columns=[*FIT, "parameter", "set_size", "scale", "value", "mark"])
-    return with_plain_text(pd.concat(tables, ignore_index=True).dropna(subset="value"))
+    rows = []
+    for model, own in fits.groupby("model", sort=False):
+        wanted = [e for e in declared_parameters(str(model)) if name in (e.name, e.family)]
+        wanted = [each for each in wanted if each.name in own]
+        for each, fit in product(wanted, own.to_dict("records") if wanted else ()):
+            scale = "log" if each.scale == "log" else "linear"
+            value = each.set_size or np.nan, scale, float(fit[each.name]), _mark(fit, each.name)
+            rows.append((*(fit[key] for key in FIT), each.name, *value))
+    table = pd.DataFrame(rows, columns=[*FIT, "parameter", "set_size", "scale", "value", "mark"])
+    return with_plain_text(table.dropna(subset="value"))
 
 
-def _marks(fits: pd.DataFrame, name: str) -> list[str]:
-    notes = fits.reindex(columns=["at_bound", "undetermined", "facts"]).astype(object).fillna("")
-    marks = []
-    for at_bound, undetermined, facts in notes.to_numpy():
-        doubtful = "doubtful" if facts or name in undetermined.split() else ""
-        marks.append("bound" if name in at_bound.split() else doubtful)
-    return marks
+def _mark(fit: Mapping, name: str) -> str:
+    # pandas reads an empty note as NaN, and tables of earlier versions lack the last two.
+    notes = (fit.get(key) for key in ("at_bound", "undetermined", "facts"))
+    at_bound, undetermined, facts = (e.split() if isinstance(e, str) else [] for e in notes)
+    return "bound" if name in at_bound else "doubtful" if facts or name in undetermined else ""
 
 
 def mark_keys(*tables: pd.DataFrame) -> list[Look]:
@@ -105,6 +110,8 @@ def mark_keys(*tables: pd.DataFrame) -> list[Look]:
 
 def estimate_panel(ax: Axes, values: pd.DataFrame, label: str, looks: Looks) -> pd.DataFrame:
     """Every subject's estimate and the mean ± SEM on the parameter's own scale, by condition."""
+    import seaborn as sns
+
     if values.empty:
         ax.set(xticks=[], ylabel=label)
         return values
@@ -118,36 +125,37 @@ def estimate_panel(ax: Axes, values: pd.DataFrame, label: str, looks: Looks) -> 
     sizes = sorted(set(values["set_size"].dropna().astype(int)))
     if sizes:
         set_size_axis(ax, sizes)
-    if len(sizes) < 2:
-        middle = sizes[0] if sizes else 0
-        ax.set(xticks=sizes, xlim=(middle - 0.55, middle + 0.55))
-    ax.set_ylabel(label)
-    # A mean of marked estimates alone would look like an ordinary one.
-    groups = [values["condition"], values["set_size"].fillna(0)]
-    means = _mean_estimates(values[values["mark"].eq("").groupby(groups).transform("any")])
-    # Conditions stand side by side, in the room between the two closest set sizes.
-    scale = ax.xaxis.get_transform()
-    places = scale.transform(np.array(sizes, dtype=float))
-    room = min(np.diff(places).min(), np.ptp(places) / 4) if len(sizes) > 1 else 1
-    step = _DODGE * room / len(looks)
-    for shift, (condition, look) in zip(
-        side_by_side(len(looks), step * (len(looks) - 1)), looks.items(), strict=True
-    ):
-        own, mean = select(values, condition=condition), select(means, condition=condition)
+    # Conditions stand side by side between the two closest set sizes, or in a quarter of the axis.
+    scale, x = ax.xaxis.get_transform(), values["set_size"].fillna(0).astype(float)
+    places = scale.transform(np.unique(x))
+    gap = np.diff(places).min() if len(sizes) > 1 else 1
+    step = _DODGE * min(gap, np.ptp(places) / 4 or 1) / len(looks)
+    spread = step * (len(looks) - 1)
+    for shift, condition in zip(side_by_side(len(looks), spread), looks, strict=True):
+        own = (values["condition"] == condition).to_numpy()
         # Even steps spread the points without random numbers.
-        jitter = 0.5 * step * (np.arange(len(own)) * 0.618 % 1 - 0.5)
-        draw_estimates(ax, _shifted(scale, own, shift + jitter), own, look, faint=True)
-        if len(mean):
-            x = _shifted(scale, mean, shift)
-            draw_intervals(ax, x, mean["low"], mean["high"], INK, zorder=4)
-            ax.plot(x, mean["value"], color=look.color, marker=look.marker, **_MEANS)
-    return pd.concat([means, values.assign(source="subject")])
-
-
-def _shifted(scale: Transform, rows: pd.DataFrame, by: Any) -> Floats:
-    """The rows' set sizes, moved along an axis that may be logarithmic."""
-    places = scale.transform(rows["set_size"].fillna(0).to_numpy(float))
-    return scale.inverted().transform(places + by)
+        jitter = 0.5 * step * (np.arange(own.sum()) * 0.618 % 1 - 0.5)
+        moved = scale.inverted().transform(scale.transform(x.to_numpy()[own]) + shift + jitter)
+        draw_estimates(ax, moved, values[own], looks[condition], faint=True)
+    # A mean of marked estimates alone would look like an ordinary one.
+    averaged = values["mark"].eq("").groupby([values["condition"], x]).transform("any")
+    sns.pointplot(
+        values.assign(x=x, value=values["value"].where(averaged)),
+        x="x",
+        y="value",
+        errorbar="se",
+        native_scale=True,
+        dodge=spread / gap,
+        markers=[look.marker for look in looks.values()],
+        err_kws={"color": INK, "linewidth": 0.7, "zorder": 4},
+        ax=ax,
+        **_hues("condition", looks),
+        **_MEANS,
+    )
+    if len(sizes) < 2:
+        ax.set(xticks=sizes, xlim=(x.iloc[0] - 0.55, x.iloc[0] + 0.55))
+    ax.set(xlabel=names.VARIABLES["set_size"] if sizes else "", ylabel=label)
+    return pd.concat([_mean_estimates(values[averaged]), values.assign(source="subject")])
 
 
 def _mean_estimates(values: pd.DataFrame) -> pd.DataFrame:
@@ -194,8 +202,21 @@ def identity_axes(ax: Axes, values: pd.Series, logarithmic: bool) -> None:
     ax.set_xticks([tick for tick in ax.get_xticks() if ends[0] <= tick <= ends[1]])
 
 
-def recovery_panel(ax: Axes, pairs: pd.DataFrame) -> pd.DataFrame:
-    """One parameter's `estimates` against a further column of `true` values, by task."""
+def recovery_page(fits: pd.DataFrame, paired: Callable[[str], pd.DataFrame], height: float) -> Page:
+    """A panel for each parameter whose `paired` estimates, with a column `true`, have rows."""
+    declared = [each for model in fits["model"].unique() for each in declared_parameters(model)]
+    labels = {names.shown_as(each): each.label for each in declared}
+    pairs = {name: own for name in labels if len(own := paired(name))}
+    blocks = [panel_block(labels[name], _recovery, pairs=own) for name, own in pairs.items()]
+    rows = in_rows(blocks[:_MOST_RECOVERED], 2 if len(blocks) == 4 else 3)
+    return Page(rows, task_keys(fits) + mark_keys(*pairs.values()), height, least_span=3)
+
+
+def task_keys(table: pd.DataFrame) -> list[Look]:
+    return [look for task, look in TASK_LOOKS.items() if task in set(table["task"])]
+
+
+def _recovery(ax: Axes, pairs: pd.DataFrame) -> pd.DataFrame:
     both = pd.concat([pairs["true"], pairs["value"]])
     identity_axes(ax, both, logarithmic=pairs["scale"].iloc[0] == "log")
     for task, own in pairs.groupby("task"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -10,8 +11,10 @@ from searchfit.figures import names
 from searchfit.figures.axes import include, plain_number, round_ticks, set_size_axis
 from searchfit.figures.page import Block, Page, facets, select
 from searchfit.figures.panels import DATA, draw_points, draw_prediction
+from searchfit.figures.search_panels import presence_titles
 from searchfit.figures.style import Look, Looks, category_looks
 from searchfit.stats.keys import CASE
+from searchfit.words import capitalised
 
 HISTOGRAM = Look("Data", "#c8c8c8", key="fill")
 _POINT = [*CASE, "model", "measure", "target_present", "set_size", "at"]
@@ -51,20 +54,17 @@ def by_set_size(ax: Axes, means: pd.DataFrame, looks: Looks) -> pd.DataFrame:
     return means
 
 
-def presence_block(title: str, means: pd.DataFrame, looks: Looks) -> Block:
-    """One measure by set size, in a panel for each presence of the target."""
-    titles = {1: "Present", 0: "Absent"} if (means["target_present"] == 0).any() else {1: ""}
-    return Block(title, facets(by_set_size, means, "target_present", titles, looks=looks))
-
-
 def quantile_rows(table: pd.DataFrame) -> Page:
     """Quantiles and errors from `time_fits`, in a row per experiment, task and condition."""
     looks, rows = model_looks(table["model"].unique().tolist()), []
-    for (experiment, *words), own in subject_means(table).groupby(CASE, sort=False):
-        title = ", ".join(filter(None, [names.experiment(str(experiment)), *map(str, words)]))
-        title = title[:1].upper() + title[1:]
-        rows.append([presence_block(title, select(own, measure=each), looks) for each in _LABELS])
-    return Page(rows, [DATA, *looks.values()], panel_height=48)
+    titles = presence_titles(table)
+    panels = partial(facets, by_set_size, column="target_present", titles=titles, looks=looks)
+    cases = dict(list(subject_means(table).groupby(CASE)))
+    for case in table[CASE].drop_duplicates().itertuples(index=False, name=None):
+        title = capitalised(", ".join(filter(None, [names.experiment(case[0]), *case[1:]])))
+        quantiles, errors = (panels(table=select(cases[case], measure=each)) for each in _LABELS)
+        rows.append([Block(title, quantiles), Block("", errors, lettered=False)])
+    return Page(rows, [DATA, *looks.values()], panel_height=44)
 
 
 def distributions(ax: Axes, means: pd.DataFrame, looks: Looks) -> pd.DataFrame:

@@ -5,9 +5,9 @@ from itertools import permutations
 
 import pandas as pd
 
-from searchfit.inference.planning import MARGIN
 from searchfit.observer.model import Model
 from searchfit.stats.comparison import COLUMNS, compare_models
+from searchfit.stats.limits import MARGIN
 
 
 def best_model(fits: pd.DataFrame, criterion: str = "cv_deviance") -> str:

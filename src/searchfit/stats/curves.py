@@ -1,9 +1,8 @@
 """Binned psychometric curves, of the responses given or of a model's predictions."""
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, replace
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -50,41 +49,16 @@ _POINT = [*COLUMNS, "bin_mean", "chance", "period_deg"]
 Locate = Callable[[Floats, Floats], Integers]
 
 
-@dataclass(frozen=True)
-class _Binning:
-    by: str
-    measure: str
-    bin: Integers
-    """Each trial's bin, from 1; 0 leaves the trial out."""
-    low: Floats | None = None
-    high: Floats | None = None
-    mean: Floats | None = None
-
-    @classmethod
-    def between(cls, by: str, measure: str, index: Integers, edges: Floats) -> Self:
-        return cls(by, measure, index, low=edges[:-1], high=edges[1:])
-
-    def in_own_degrees(self, scale: float) -> Self:
-        if self.by not in DISTANCES or self.low is None or self.high is None:
-            return self
-        return replace(self, low=self.low * scale, high=self.high * scale)
+Binning = tuple[str, str, Bins]
+"""What the trials are binned by, the measure, and the bins."""
 
 
-@dataclass(frozen=True)
-class _OtherDesign:
+class _OtherDesign(NamedTuple):
     """One subject's trials of a task and condition. All their set sizes share the bins."""
 
     rows: Integers
     bins: dict[str, Bins]
     has_ranks: bool
-
-    def binnings(self, rows: Integers, measures: Collection[str]) -> Iterator[_Binning]:
-        positions = np.searchsorted(self.rows, rows)
-        for name, bins in self.bins.items():
-            for measure in measures:
-                yield _Binning(
-                    name, measure, bins.number[positions], bins.low, bins.high, bins.mean
-                )
 
 
 def curves(trials: pd.DataFrame, bins: int = BINS) -> pd.DataFrame:
@@ -158,23 +132,26 @@ def binned_curves(
             outcomes["hit_rate"] = np.where(present[rows], chosen[:, 1], np.nan)
             outcomes["false_alarm_rate"] = np.where(present[rows], np.nan, chosen[:, 1])
 
-        binnings = [_Binning("set_size", name, np.ones(len(rows), int)) for name in outcomes]
+        whole = Bins(np.ones(len(rows), int))
+        binnings: list[Binning] = [("set_size", name, whole) for name in outcomes]
         if task == "categorization":
             outcomes["above_rate"] = chosen[:, 1]
         if design := designs.get(cell[:-1]):
-            binnings += design.binnings(rows, outcomes)
+            for by, shared in design.bins.items():
+                here = shared._replace(number=shared.number[np.searchsorted(design.rows, rows)])
+                binnings += [(by, name, here) for name in outcomes]
         else:
             shown = {name: values[rows] for name, values in statistics.items()}
-            classic = _nearest_binnings(
+            binnings += _nearest_binnings(
                 shown["min_td"], present[rows], kappas[rows], candidates[rows], bins, locate
             )
-            classic += _varied_binnings(shown, candidates[rows], outcomes, bins, locate)
-            binnings += [each.in_own_degrees(scales[rows[0]]) for each in classic]
+            binnings += _varied_binnings(shown, candidates[rows], outcomes, bins, locate)
 
         own: list[tuple] = []
-        for binning in binnings:
-            if binning.measure in outcomes:
-                own += _points(binning, outcomes[binning.measure])
+        for by, measure, binned in binnings:
+            if measure in outcomes:
+                scale = scales[rows[0]] if by in DISTANCES and not design else 1
+                own += _points(by, measure, binned, outcomes[measure], scale)
         chance = 0.5
         if task == "localization":
             if not design or design.has_ranks:
@@ -219,13 +196,13 @@ def _varied_binnings(
     measures: Collection[str],
     bins: int,
     locate: Locate,
-) -> Iterator[_Binning]:
+) -> Iterator[Binning]:
     for name in ("td_mean", "distractor_variance"):
         values = np.where(candidates >= SMALLEST_VARIED_SET, statistics[name], np.nan)
         if np.isfinite(values).any():
             edges = empirical_edges(values[np.isfinite(values)], bins)
-            index = locate(values, edges)
-            yield from (_Binning.between(name, measure, index, edges) for measure in measures)
+            binned = Bins(locate(values, edges), edges[:-1], edges[1:])
+            yield from ((name, measure, binned) for measure in measures)
 
 
 def _nearest_binnings(
@@ -235,22 +212,20 @@ def _nearest_binnings(
     candidates: Integers,
     bins: int,
     locate: Locate,
-) -> list[_Binning]:
+) -> list[Binning]:
     """Absent trials have one more distractor than present ones, and so their own edges."""
     absent_edges = min_td_edges(candidates, bins, kappas)
     if_absent = locate(min_td, absent_edges)
-    false_alarms = _Binning.between("min_td", "false_alarm_rate", if_absent, absent_edges)
+    absent = Bins(if_absent, absent_edges[:-1], absent_edges[1:])
+    false_alarms = "min_td", "false_alarm_rate", absent
     has_foil = candidates > 1
     if not has_foil.any():
         return [false_alarms]
     edges = min_td_edges(candidates[has_foil] - 1, bins, kappas[has_foil])
-    if_present = locate(min_td, edges)
-    return [
-        _Binning.between("min_td", "accuracy", np.where(present, if_present, if_absent), edges),
-        _Binning.between("min_td", "median_rt", if_present, edges),
-        _Binning.between("min_td", "hit_rate", if_present, edges),
-        false_alarms,
-    ]
+    if_present = Bins(locate(min_td, edges), edges[:-1], edges[1:])
+    pooled = if_present._replace(number=np.where(present, if_present.number, if_absent))
+    measures = {"accuracy": pooled, "median_rt": if_present, "hit_rate": if_present}
+    return [*(("min_td", name, binned) for name, binned in measures.items()), false_alarms]
 
 
 def _rank_points(distractors: Floats, chosen: Floats, candidates: Integers) -> Iterator[tuple]:
@@ -263,18 +238,14 @@ def _rank_points(distractors: Floats, chosen: Floats, candidates: Integers) -> I
         yield "response_rank", rank, None, None, "proportion_of_trials", alike.sum(), share, None
 
 
-def _points(binning: _Binning, outcome: Floats) -> Iterator[tuple]:
-    """One point per bin that holds a trial with this outcome."""
-    index = np.where(np.isnan(outcome), 0, binning.bin)
+def _points(by: str, measure: str, bins: Bins, outcome: Floats, scale: float) -> Iterator[tuple]:
+    """One point per bin that holds a trial with this outcome. `scale` gives the feature's unit."""
+    index = np.where(np.isnan(outcome), 0, bins.number)
     counts, sums = np.bincount(index), np.bincount(index, outcome)
     for number in np.flatnonzero(counts[1:]) + 1:
-        if binning.measure == "median_rt":
+        if measure == "median_rt":
             value = np.median(outcome[index == number])
         else:
             value = sums[number] / counts[number]
-        low, high, mean = (
-            None if each is None else each[number - 1]
-            for each in (binning.low, binning.high, binning.mean)
-        )
-        place = None if low is None else number
-        yield binning.by, place, low, high, binning.measure, counts[number], value, mean
+        low, high, mean = (None if each is None else scale * each[number - 1] for each in bins[1:])
+        yield by, None if low is None else number, low, high, measure, counts[number], value, mean

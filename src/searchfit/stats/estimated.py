@@ -10,8 +10,9 @@ from searchfit.trials.limits import MAX_SET_SIZE
 from searchfit.trials.names import TASKS
 
 
-def declared_parameters(model: str) -> tuple[Parameter, ...]:
-    return Model.parse(model).parameters(range(1, MAX_SET_SIZE + 1), TASKS)
+def declared_parameters(model: str, task: str = "joint") -> tuple[Parameter, ...]:
+    tasks = TASKS if task == "joint" else [task]
+    return Model.parse(model).parameters(range(1, MAX_SET_SIZE + 1), tasks)
 
 
 def estimates_only(fits: pd.DataFrame, fixed: Collection[str]) -> pd.DataFrame:

@@ -6,13 +6,11 @@ import numpy as np
 import pandas as pd
 
 from searchfit.fitting.result import is_among
-from searchfit.observer.model import Model
 from searchfit.observer.parameters import Parameter
+from searchfit.stats.estimated import declared_parameters
 from searchfit.stats.keys import DATASET
 from searchfit.stats.left_out import LeftOut
 from searchfit.stats.linear import f_test
-from searchfit.trials.limits import MAX_SET_SIZE
-from searchfit.trials.names import TASKS
 
 _T_COLUMNS = [
     *("experiment", "task", "model", "measure", "first", "second"),
@@ -27,9 +25,7 @@ _RECOVERY_COLUMNS = [
 def fitted_parameters(fits: pd.DataFrame) -> tuple[Parameter, ...]:
     """The parameters of some rows of a table of fits, all of one model and task."""
     task, filled = fits["task"].iloc[0], fits.columns[fits.notna().any()]
-    possible = Model.parse(fits["model"].iloc[0]).parameters(
-        range(1, MAX_SET_SIZE + 1), TASKS if task == "joint" else [task]
-    )
+    possible = declared_parameters(fits["model"].iloc[0], task)
     return tuple(parameter for parameter in possible if parameter.name in filled)
 
 

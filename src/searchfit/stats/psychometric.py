@@ -32,9 +32,9 @@ _RESOLUTION = 1e-3
 class Bins(NamedTuple):
     number: Integers
     """Each trial's bin, from 1; 0 leaves the trial out."""
-    low: Floats
-    high: Floats
-    mean: Floats
+    low: Floats | None = None
+    high: Floats | None = None
+    mean: Floats | None = None
     """Of the values in each bin. An outer bin's centre would lie far from most of its trials."""
 
 

@@ -81,7 +81,7 @@ def test_bands_come_from_the_fit_that_the_caption_names(study, name, axes, wante
     mean, sem = mean_and_sem(rows["value"])
     ax = study.draw(name)[0].axes[axes]
     lines = [line.get_xydata() for line in ax.lines if line.get_marker() == "None"]
-    bands = [path.vertices for each in ax.collections for path in each.get_paths()]
+    bands = [band.get_xy() for band in ax.patches]
     assert holds(np.concatenate(lines), [7.5, mean])
     assert holds(np.concatenate(bands), [7.5, mean + sem])
 

@@ -1,17 +1,17 @@
 """What set size does to response times and errors, in words."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 
 from searchfit.analyses import places
 from searchfit.analyses.classic import tables
-from searchfit.analyses.classic.tables import t_test, with_interval
+from searchfit.analyses.classic.tables import with_interval
 from searchfit.analyses.results import Results
-from searchfit.analyses.trends import f_test
+from searchfit.analyses.trends import f_test, t_test
 from searchfit.documents import prose
 from searchfit.documents.keys import values_of
-from searchfit.documents.parts import Figure, Section, Table, Value, ref
+from searchfit.documents.parts import Section, Value, ref
 from searchfit.documents.prose import NO_BREAK, SIGNIFICANCE, Row, capitalised, listed, number
 from searchfit.stats.keys import CASE
 from searchfit.stats.limits import ONE_WAY, PRESENCE
@@ -81,24 +81,10 @@ def _sign(test: Row) -> int:
     return int(math.copysign(1, test["estimate"])) if test.get("p", 1) < SIGNIFICANCE else 0
 
 
-def _where(place: str, targets: list[str], n_kinds: int) -> tuple[str, str]:
-    kind = f"with the target {listed(targets)}" if n_kinds > 1 else ""
-    return place, kind
-
-
-def _wherever(results: Results, found: list[tuple[str, str]]) -> str:
-    """Places that share their kinds of display are named together."""
-    count, by_kind = len(list(_cases(results))), dict[str, list[str]]()
-    for place, kind in found:
-        by_kind.setdefault(kind, []).append(f"in {place}" if place else "")
-    return prose.series(
-        prose.sentences("throughout" if len(named) == count > 1 else listed(named), kind) or " "
-        for kind, named in by_kind.items()
-    ).strip()
-
-
-def _refs(*items: Figure | Table) -> str:
-    return listed(ref(item) for item in items if isinstance(item, Figure) or item.lines)
+def _where(results: Results, tests: Collection[Row]) -> str:
+    """Among the conditions and kinds of display that have a slope."""
+    slopes = results.table("slope_tests", test="slope_ms")
+    return places.Places(slopes[[*CASE, "target"]]).where(tests)
 
 
 def _slopes(results: Results) -> Section:
@@ -219,25 +205,13 @@ def _shape(results: Results) -> str:
         f"A line in set size fitted better than one in its logarithm for "
         f"{prose.share(linear, total)} functions of single subjects."
     )
-    found: dict[str, list[tuple[str, str]]] = {"linear": [], "logarithmic": []}
-    for place, case in _cases(results):
-        tests = _by_target(case, "n_linear")
-        for name, places_found in found.items():
-            targets = [
-                target
-                for target, test in tests.items()
-                if test["p"] < SIGNIFICANCE
-                and (2 * test["estimate"] > test["n_subjects"]) == (name == "linear")
-            ]
-            if targets:
-                places_found.append(_where(place, targets, len(tests)))
+    majorities: dict[str, list[Row]] = {}
+    for test in filter(lambda test: test["p"] < SIGNIFICANCE, counts):
+        form = "linear" if 2 * test["estimate"] > test["n_subjects"] else "logarithmic"
+        majorities.setdefault(form, []).append(test)
     verdicts = [
-        prose.sentences(
-            f"A significant majority favoured the {name} form", _wherever(results, where)
-        )
-        + "."
-        for name, where in found.items()
-        if where
+        f"A significant majority favoured the {form} form{_where(results, tests)}."
+        for form, tests in sorted(majorities.items())
     ]
     if not verdicts and any(each["n_subjects"] > 1 for each in counts):
         verdicts = ["Neither form won a significant majority of subjects."]
@@ -305,28 +279,26 @@ def _trade(results: Results) -> Section:
     if results.table("slope_tests", test="slope_ms").empty:
         return Section("trade", "")
     table = tables.trade(results)
-    opposed: list[tuple[str, str]] = []
-    along: list[tuple[str, str]] = []
-    for place, case in _cases(results):
-        times, errors = _by_target(case, "slope_ms"), _by_target(case, "error_slope")
-        for found, signs in ((opposed, {(1, -1), (-1, 1)}), (along, {(1, 1)})):
-            targets = [t for t in times if (_sign(times[t]), _sign(errors.get(t, {}))) in signs]
-            if targets:
-                found.append(_where(place, targets, len(times)))
+    opposed, along = [], []
+    for time in results.rows("slope_tests", test="slope_ms"):
+        case = results.about(**{key: time[key] for key in CASE})
+        agreement = _sign(time) * _sign(_test(case, "error_slope", time["target"]))
+        if agreement < 0:
+            opposed.append(time)
+        elif agreement > 0 and _sign(time) > 0:
+            along.append(time)
     text = [f"{ref(table)} sets the slopes of errors beside those of time."]
     if opposed:
         text.append(
-            prose.sentences(
-                "Times and errors changed in opposite directions", _wherever(results, opposed)
-            )
-            + ", so a trade of accuracy for speed may contribute to those slopes."
+            f"Times and errors changed in opposite directions{_where(results, opposed)}, so a "
+            "trade of accuracy for speed may contribute to those slopes."
         )
     elif any(map(_is_tested, results.rows("slope_tests", test="error_slope"))):
         text.append("Nowhere did times and errors change significantly in opposite directions.")
     if along:
         text.append(
-            prose.sentences("Both rose with set size", _wherever(results, along))
-            + ", so there the slope of time, if anything, understates the cost of an item."
+            f"Both rose with set size{_where(results, along)}, so there the slope of time, if "
+            "anything, understates the cost of an item."
         )
     lines, values = results.table("slopes"), {}
     shifts = (lines["efficiency_slope_ms"] - lines["slope_ms"]).dropna()
@@ -365,7 +337,8 @@ def _across_subjects(results: Results) -> str:
 
 def _distributions(results: Results) -> Section:
     figures, table = results.figures("search_distributions"), tables.quantiles(results)
-    guide = f"For the distributions of correct times, see {_refs(*figures, table)}."
+    shown = [*map(ref, figures), *([ref(table)] if table.lines else [])]
+    guide = f"For the distributions of correct times, see {listed(shown)}."
     if moves := _in_each(results, _spread):
         guide += (
             " A pure shift would move the 10% and the 90% quantile alike, from the smallest set "

@@ -1,19 +1,18 @@
-"""The printed tables of the classic study, and the words for its tests."""
+"""The printed tables of the classic study."""
 
-import math
 from collections.abc import Callable
 
 import pandas as pd
 
 from searchfit.analyses import places
 from searchfit.analyses.results import Results
-from searchfit.analyses.trends import ALL
+from searchfit.analyses.trends import ALL, anova_table
 from searchfit.documents import prose
-from searchfit.documents.parts import Line, Table, sectioned
-from searchfit.documents.prose import NO_BREAK, NO_VALUE, Row, mean_and_sem, number
+from searchfit.documents.parts import Cell, Columns, Line, Table, fixed, tabulated
+from searchfit.documents.prose import NO_VALUE, Row, mean_and_sem, number
 from searchfit.figures.names import spread
 from searchfit.stats.keys import CASE
-from searchfit.stats.limits import BY_PRESENCE, ONE_WAY, PRESENCE, QUANTILES
+from searchfit.stats.limits import BY_PRESENCE, MIXED, ONE_WAY, PRESENCE, QUANTILES, TWO_WAY
 
 _MEASURES = {
     "rt": "Time",
@@ -27,23 +26,16 @@ _MEASURES = {
 }
 _EFFECTS = {"set_size": "Set size", "condition": "Condition", "presence": "Presence"}
 _MOST_SET_SIZES = 6
-_MEANS = "Means over subjects, with their standard errors where there are several."
 
 
 def with_interval(test: Row, decimals: int = 1) -> str:
-    estimate, low, high = (number(test[name], decimals) for name in ("estimate", "low", "high"))
-    return estimate if low == NO_VALUE else f"{estimate}{NO_BREAK}[{low},{NO_BREAK}{high}]"
+    return prose.bracketed(*(number(test[name], decimals) for name in ("estimate", "low", "high")))
 
 
-def t_test(test: Row) -> str:
-    df = number(test["df"], int(test["df"] % 1 > 0))
-    return f"{prose.equals(f'𝑡({df})', number(test['t'], 2))}, {prose.p_equals(test['p'])}"
-
-
-def _lines(results: Results, rows: pd.DataFrame, line: Callable[[Row], Line]) -> list[Line]:
-    """Under a heading for each experiment and task, if there are several."""
+def _heading(results: Results) -> Cell:
+    """Each experiment and task, if there are several."""
     varying = [key for key in ("experiment", "task") if len(results.design.levels(key)) > 1]
-    return sectioned(rows, lambda row: places.heading({key: row[key] for key in varying}), line)
+    return lambda row: places.heading({key: row[key] for key in varying})
 
 
 def _kinds(results: Results) -> pd.DataFrame:
@@ -55,9 +47,10 @@ def _kinds(results: Results) -> pd.DataFrame:
     )
 
 
-def _stubs(results: Results, row: Row) -> list[str]:
+def _stubs(results: Results) -> Columns:
     has_absent = not results.table("slopes", target_present=0).empty
-    return [row["condition"], PRESENCE[row["target_present"]].capitalize() if has_absent else ""]
+    target = {value: word.capitalize() if has_absent else "" for value, word in PRESENCE.items()}
+    return {"Condition": "condition", "Target": lambda row: target[row["target_present"]]}
 
 
 def _tests(results: Results, row: Row) -> dict[str, Row]:
@@ -76,76 +69,72 @@ def exclusions(results: Results) -> Table:
     sums = counts.groupby(CASE, sort=False).agg(
         {**dict.fromkeys(shown, "sum"), "fastest_s": "min", "slowest_s": "max"}
     )
-
-    def line(row: Row) -> Line:
-        times = prose.span([row["fastest_s"], row["slowest_s"]], 2)
-        return [row["condition"], *(number(row[name]) for name in shown), times]
-
-    return Table(
+    values = {title: fixed(name) for name, title in shown.items()}
+    values["Range (s)"] = lambda row: prose.span([row["fastest_s"], row["slowest_s"]], 2)
+    return tabulated(
         "exclusions",
         "Trials excluded for their times",
         "The range is that of all times, before any was excluded.",
-        ["Condition", *shown.values(), "Range (s)"],
-        _lines(results, sums.reset_index(), line),
-        stubs=1,
+        sums.reset_index(),
+        stubs={"Condition": "condition"},
+        values=values,
+        heading=_heading(results),
+    )
+
+
+def _tested(results: Results, name: str, decimals: int = 1) -> Cell:
+    return lambda row: (
+        with_interval(test, decimals) if (test := _tests(results, row).get(name)) else NO_VALUE
     )
 
 
 def slopes(results: Results) -> Table:
-    def line(row: Row) -> Line:
-        tests, own = _tests(results, row), results.table("slopes", **row)
-        if "slope_ms" not in tests:
-            return [*_stubs(results, row), *[NO_VALUE] * 3, "", "", ""]
-        shape = ["", "", ""]
-        if count := tests.get("n_linear"):
-            fits = [number(own[name].median(), 2) for name in ("r_squared", "log_r_squared")]
-            shape = [*fits, f"{number(count['estimate'])} of {count['n_subjects']}"]
-        return [
-            *_stubs(results, row),
-            with_interval(tests["slope_ms"]),
-            mean_and_sem(own["intercept_ms"].dropna(), 0),
-            mean_and_sem(own["log_slope_ms"].dropna(), 0),
-            *shape,
-        ]
+    def mean(name: str) -> Cell:
+        return lambda row: mean_and_sem(results.table("slopes", **row)[name].dropna(), 0)
 
-    header = ["Slope", "Intercept", "Log slope", "𝑅², linear", "𝑅², log", "Linear better"]
-    return Table(
+    def of_shape(cell: Callable[[Row, pd.DataFrame], str]) -> Cell:
+        """It takes the count of the better lines, and is blank without three set sizes."""
+        return lambda row: (
+            cell(count, results.table("slopes", **row))
+            if (count := _tests(results, row).get("n_linear"))
+            else ""
+        )
+
+    return tabulated(
         "slopes",
         "Search slopes",
-        "Means over subjects, with a 95% interval or ± SEM where there are several. The slope is "
+        f"Means over subjects, with a 95% interval or ± SEM{results.where_several}. The slope is "
         "in ms per item, its intercept in ms, and the log slope in ms per doubling of set size. "
         "Any 𝑅² is the median over subjects, beside the count of those whom a line in set size "
         "fits better.",
-        ["Condition", "Target", *header],
-        _lines(results, _kinds(results), line),
-        stubs=2,
+        _kinds(results),
+        stubs=_stubs(results),
+        values={
+            "Slope": _tested(results, "slope_ms"),
+            "Intercept": mean("intercept_ms"),
+            "Log slope": mean("log_slope_ms"),
+            "𝑅², linear": of_shape(lambda _, own: number(own["r_squared"].median(), 2)),
+            "𝑅², log": of_shape(lambda _, own: number(own["log_r_squared"].median(), 2)),
+            "Linear better": of_shape(lambda n, _: f"{number(n['estimate'])} of {n['n_subjects']}"),
+        },
+        heading=_heading(results),
     )
 
 
 def trade(results: Results) -> Table:
-    measures = {"slope_ms": 1, "error_slope": 2, "efficiency_slope_ms": 1}
-
-    def line(row: Row) -> Line:
-        tests = _tests(results, row)
-        cells = (
-            with_interval(tests[n], d) if n in tests else NO_VALUE for n, d in measures.items()
-        )
-        return [*_stubs(results, row), *cells]
-
-    return Table(
+    return tabulated(
         "trade",
         "Slopes of time, of errors and of both together",
-        "Per item: means over subjects, with 95% intervals where there are several. Inverse "
+        f"Per item: means over subjects, with 95% intervals{results.where_several}. Inverse "
         "efficiency is mean correct time divided by the proportion correct.",
-        [
-            "Condition",
-            "Target",
-            "Time (ms)",
-            "Errors (percentage points)",
-            "Inverse efficiency (ms)",
-        ],
-        _lines(results, _kinds(results), line),
-        stubs=2,
+        _kinds(results),
+        stubs=_stubs(results),
+        values={
+            "Time (ms)": _tested(results, "slope_ms"),
+            "Errors (percentage points)": _tested(results, "error_slope", 2),
+            "Inverse efficiency (ms)": _tested(results, "efficiency_slope_ms"),
+        },
+        heading=_heading(results),
     )
 
 
@@ -170,13 +159,13 @@ def by_set_size(results: Results) -> Table:
         add("𝑑′", rates, rates["d_prime"], 2)
         add("Criterion", rates, rates["criterion"], 2)
     header = ["Measure", *(prose.equals("𝑁", size) for size in sizes)]
-    caption = f"{_MEANS} Times are those of correct answers. {_some_sizes(results)}".strip()
-    return Table("search-means", "Times and errors by set size", caption, header, lines, stubs=1)
-
-
-def _some_sizes(results: Results) -> str:
     count = len(results.design.set_sizes())
-    return f"tables/time_cells.csv has all {count} set sizes." if count > _MOST_SET_SIZES else ""
+    caption = prose.sentences(
+        f"Means over subjects, with their standard errors{results.where_several}.",
+        "Times are those of correct answers.",
+        f"tables/time_cells.csv has all {count} set sizes." if count > len(sizes) else "",
+    )
+    return Table("search-means", "Times and errors by set size", caption, header, lines, stubs=1)
 
 
 def quantiles(results: Results) -> Table:
@@ -184,17 +173,14 @@ def quantiles(results: Results) -> Table:
     for kind in prose.records(_kinds(results)):
         means = results.table("time_cells", **kind).groupby("set_size")[columns].mean().dropna()
         rows += [{**kind, "size": n, **means.loc[n]} for n in spread(list(means.index), 2)]
-
-    def line(row: Row) -> Line:
-        return [*_stubs(results, row), str(row["size"]), *(number(row[name]) for name in columns)]
-
-    return Table(
+    return tabulated(
         "quantiles",
         "Quantiles of correct times",
         "In ms, averaged over subjects, at the smallest and the largest set size.",
-        ["Condition", "Target", "𝑁", *(f"{each}%" for each in QUANTILES)],
-        _lines(results, pd.DataFrame(rows), line),
-        stubs=3,
+        pd.DataFrame(rows),
+        stubs={**_stubs(results), "𝑁": "size"},
+        values={f"{each}%": fixed(f"q{each}_ms") for each in QUANTILES},
+        heading=_heading(results),
     )
 
 
@@ -209,39 +195,31 @@ def anovas(results: Results) -> Table:
     table = table.assign(place=place, rank=table["measure"].map(list(_MEASURES).index))
     measures = _MEASURES | ({"present_rt": "Time"} if results.design.found_only else {})
 
-    def line(row: Row) -> Line:
+    def effect(row: Row) -> str:
         second = "presence" if row["factors"] == BY_PRESENCE else "condition"
-        return [
-            measures[row["measure"]],
-            row["condition"] if row["factors"] in (ONE_WAY, BY_PRESENCE) else ALL,
-            _EFFECTS.get(row["effect"], f"Set size × {second}"),
-            f"{row['df1']},{NO_BREAK}{row['df2']}",
-            number(row["F"], 2),
-            number(row["epsilon"], 2),
-            NO_VALUE if math.isnan(row["p"]) else prose.probability(row["p"]),
-            number(row["partial_eta_squared"], 2),
-        ]
+        return _EFFECTS.get(row["effect"], f"Set size × {second}")
 
-    return Table(
-        "time-anovas",
+    stubs: Columns = {
+        "Measure": lambda row: measures[row["measure"]],
+        "Condition": lambda row: ALL if row["factors"] in (TWO_WAY, MIXED) else row["condition"],
+        "Effect": effect,
+    }
+    table, title = (
+        table.sort_values(["place", "rank"], kind="stable"),
         "Analyses of variance of times and errors",
-        "The degrees of freedom are uncorrected; 𝑝 is corrected by the Greenhouse–Geisser ε.",
-        ["Measure", "Condition", "Effect", "df", "𝐹", "ε", "𝑝", "Partial η²"],
-        _lines(results, table.sort_values(["place", "rank"], kind="stable"), line),
-        stubs=3,
     )
+    return anova_table("time-anovas", title, table, stubs, _heading(results))
 
 
 def subject_slopes(results: Results, name: str) -> Table:
-    columns = {"slope_ms": 1, "intercept_ms": 0, "log_slope_ms": 0, "mean_rt_ms": 0}
-    lines = [
-        [
-            *_stubs(results, row),
-            *(number(row[column], decimals) for column, decimals in columns.items()),
-            number(100 * row["error_rate"], 1),
-        ]
-        for row in results.rows("slopes")
-    ]
-    header = ["Slope (ms per item)", "Intercept (ms)", "Log slope", "Mean time (ms)", "Errors (%)"]
-    caption = "The log slope is in ms per doubling of set size."
-    return Table(f"{name}/slopes", "Slopes", caption, ["Condition", "Target", *header], lines, 2)
+    values = {
+        "Slope (ms per item)": fixed("slope_ms", 1),
+        "Intercept (ms)": fixed("intercept_ms"),
+        "Log slope": fixed("log_slope_ms"),
+        "Mean time (ms)": fixed("mean_rt_ms"),
+        "Errors (%)": fixed("error_rate", 1, times=100),
+    }
+    caption, rows = "The log slope is in ms per doubling of set size.", results.table("slopes")
+    return tabulated(
+        f"{name}/slopes", "Slopes", caption, rows, stubs=_stubs(results), values=values
+    )

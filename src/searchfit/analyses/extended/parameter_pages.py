@@ -1,26 +1,22 @@
 """Figures of the parameters: their intervals, and their recovery."""
 
-from functools import partial
-
 import pandas as pd
 from matplotlib.axes import Axes
 
 from searchfit.figures import names
 from searchfit.figures.axes import log_ticks, round_ticks
-from searchfit.figures.page import Block, Page, Tables, in_rows, select
+from searchfit.figures.page import Page, Tables, in_rows, panel_block, select
 from searchfit.figures.panels import draw_intervals
 from searchfit.figures.statistical import (
     TASK_LOOKS,
     draw_estimates,
     estimates,
     mark_keys,
-    recovery_panel,
+    recovery_page,
+    task_keys,
 )
-from searchfit.figures.style import Look
 from searchfit.stats.estimated import declared_parameters
 from searchfit.stats.keys import FIT
-
-_MOST_PANELS = 18
 
 
 def intervals(tables: Tables) -> Page:
@@ -36,9 +32,8 @@ def intervals(tables: Tables) -> Page:
             marks = estimates(tables["fits"], each.name)[[*FIT, "parameter", "mark"]]
             drawn.append(rows := table.merge(marks))
             title = f"{each.label}, N = {each.set_size}" if each.set_size else each.label
-            draw = partial(_ranked, rows=rows, logarithmic=each.scale == "log")
-            blocks.append(Block(title, [("", draw)]))
-    return Page(in_rows(blocks, 3), _keys(table) + mark_keys(*drawn), panel_height=32)
+            blocks.append(panel_block(title, _ranked, rows=rows, logarithmic=each.scale == "log"))
+    return Page(in_rows(blocks, 3), task_keys(table) + mark_keys(*drawn), panel_height=32)
 
 
 def _ranked(ax: Axes, rows: pd.DataFrame, logarithmic: bool) -> pd.DataFrame:
@@ -59,17 +54,10 @@ def recovery(tables: Tables) -> Page:
     fits = tables["recovery_fits"]
     true = fits.filter(regex="^true_").rename(columns=lambda name: name.removeprefix("true_"))
     truths = fits.assign(**true)
-    declared = [p for model in fits["model"].unique() for p in declared_parameters(model)]
-    blocks, drawn = [], []
-    for name, label in {names.shown_as(each): each.label for each in declared}.items():
+
+    def paired(name: str) -> pd.DataFrame:
         pairs = estimates(fits, name).assign(true=estimates(truths, name)["value"])
         # That table leaves out what was fixed.
-        pairs = pairs.merge(tables["recovery"][["model", "task", "parameter"]])
-        if not pairs.empty:
-            blocks.append(Block(label, [("", partial(recovery_panel, pairs=pairs))]))
-            drawn.append(pairs)
-    return Page(in_rows(blocks[:_MOST_PANELS], 3), _keys(fits) + mark_keys(*drawn), panel_height=36)
+        return pairs.merge(tables["recovery"][["model", "task", "parameter"]])
 
-
-def _keys(table: pd.DataFrame) -> list[Look]:
-    return [look for task, look in TASK_LOOKS.items() if task in set(table["task"])]
+    return recovery_page(fits, paired, height=36)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from searchfit.design import Cell, Design
 from searchfit.figures import names
-from searchfit.figures.page import Block, Page, Tables, facets, in_rows, select
+from searchfit.figures.page import Block, Page, Tables, facets, in_rows
 from searchfit.figures.plan import Entry, LeftOut, Planned
 from searchfit.figures.selection import Selection, each_experiment, each_task, lettered
 from searchfit.stats.limits import ALIKE, CATEGORIES, SMALLEST_VARIED_SET
@@ -223,10 +223,11 @@ def _looks(shown: Selection) -> dict:
 def _means(shown: Selection, tables: Tables, task: str, model: str, joint: bool) -> Any:
     from searchfit.figures.panels import beside
 
+    data = shown.rows(tables["curves"], task=task)
     if not model:
-        return beside(select(tables["curves"], experiment=shown.experiments, task=task), None)
-    data, fitted = (select(tables[n], experiment=shown.experiments, task=task) for n in TABLES)
-    fitted = select(fitted, model=model, fit_task="joint" if joint else task)
+        return beside(data, None)
+    fit_task = "joint" if joint else task
+    fitted = shown.rows(tables["model_curves"], task=task, model=model, fit_task=fit_task)
     # Someone who did one task has no joint fit; data and model must be of the same people.
     return beside(data.merge(fitted[["subject", "condition"]].drop_duplicates()), fitted)
 

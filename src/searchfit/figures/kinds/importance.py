@@ -62,8 +62,7 @@ def entry(shown: Selection) -> Entry:
     def page(tables: Tables) -> Page:
         from searchfit.figures.statistical import criteria_panel, factor_looks
 
-        sums = select(tables[_KIND], experiment=shown.experiments, condition=shown.conditions)
-        sums = select(sums, task=shown.tasks)
+        sums = shown.rows(tables[_KIND])
         looks, blocks = factor_looks(sums), []
         panel = partial(criteria_panel, series="factor", looks=looks)
         for design, difference in product(DESIGNS, differences):

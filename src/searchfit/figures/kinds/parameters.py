@@ -67,8 +67,8 @@ def entry(
         from searchfit.figures.statistical import estimate_panel, estimates, mark_keys
         from searchfit.figures.style import category_looks
 
-        fits = select(tables["fits"], experiment=shown.experiments, condition=shown.conditions)
-        values = {name: estimates(select(fits, model=model), name) for name in parameters}
+        fits = shown.rows(tables["fits"], model=model)
+        values = {name: estimates(fits, name) for name in parameters}
         looks = category_looks(names.conditions(shown.conditions))
         titles, groups = names.experiments(shown.experiments), []
         for task in shown.tasks:

@@ -1,15 +1,15 @@
 """The figure of a simulated study's true parameters against their estimates."""
 
 from collections.abc import Iterator
-from functools import partial
+from typing import Any
 
 from searchfit.design import Design
-from searchfit.figures import names
 from searchfit.figures.kinds.parameters import MARKS
-from searchfit.figures.page import Block, Page, Tables, in_rows
+from searchfit.figures.page import Page, Tables, select
 from searchfit.figures.plan import LeftOut, Planned
 from searchfit.figures.selection import Selection
 from searchfit.observer.model import Model
+from searchfit.stats.keys import DATASET
 
 _CAPTION = (
     "Each point is one estimate for one simulated observer and condition, from the model that "
@@ -30,19 +30,12 @@ def figures(design: Design) -> Iterator[Planned]:
 
 
 def _page(tables: Tables) -> Page:
-    from searchfit.figures.statistical import TASK_LOOKS, estimates, mark_keys, recovery_panel
-    from searchfit.stats.estimated import declared_parameters
-    from searchfit.stats.keys import DATASET
+    from searchfit.figures.statistical import estimates, recovery_page
 
     truth, keys = tables["true_parameters"].assign(task=""), [*DATASET, "model", "parameter"]
-    declared = [p for model in truth["model"].unique() for p in declared_parameters(model)]
-    blocks, drawn = [], []
-    for name, label in {names.shown_as(each): each.label for each in declared}.items():
+
+    def paired(name: str) -> Any:
         true = estimates(truth, name)[[*keys, "value"]].rename(columns={"value": "true"})
-        pairs = estimates(tables["fits"], name).merge(true, on=keys)
-        if not pairs.empty:
-            blocks.append(Block(label, [("", partial(recovery_panel, pairs=pairs))]))
-            drawn.append(pairs)
-    looks = [look for task, look in TASK_LOOKS.items() if task in set(tables["fits"]["task"])]
-    rows = in_rows(blocks, 2 if len(blocks) == 4 else 3)
-    return Page(rows, [*looks, *mark_keys(*drawn)], panel_height=41, least_span=3)
+        return estimates(tables["fits"], name).merge(true, on=keys)
+
+    return recovery_page(select(tables["fits"], model=tuple(truth["model"])), paired, height=41)

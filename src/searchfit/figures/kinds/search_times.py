@@ -7,7 +7,7 @@ from typing import Any
 
 from searchfit.design import Design
 from searchfit.figures import names
-from searchfit.figures.page import Block, Page, Tables, facets, select
+from searchfit.figures.page import Block, Page, Tables, facets, panel_block, select
 from searchfit.figures.plan import Entry, Planned, parts
 from searchfit.figures.selection import Selection, lettered
 from searchfit.stats.limits import QUANTILES
@@ -35,23 +35,13 @@ def figures(design: Design) -> Iterator[Planned]:
                 yield _distributions(shown)
 
 
-def _rows(shown: Selection, tables: Tables, name: str) -> Any:
-    labels = {"experiment": shown.experiments, "task": shown.tasks, "condition": shown.conditions}
-    return select(tables[name], **labels)
-
-
 def _titles(shown: Selection) -> dict[str, str]:
     return names.conditions(shown.conditions)
 
 
 def _means(shown: Selection) -> str:
-    counts = [
-        len({c.subject for c in shown.cells if c.condition == each}) for each in shown.conditions
-    ]
-    if max(counts) == 1:
-        return "There is one subject."
-    span = str(max(counts)) if min(counts) == max(counts) else f"{min(counts)} to {max(counts)}"
-    return f"Points are means ± SEM over {span} subjects."
+    n = shown.subjects()
+    return f"Points are means ± SEM over {n}." if n else "There is one subject."
 
 
 def _functions_page(cells: Any, slopes: Any, titles: Mapping[str, str]) -> Page:
@@ -74,7 +64,7 @@ def subject_page(tables: Tables, **labels: str) -> Page:
 
 def _functions(shown: Selection) -> Entry:
     def page(tables: Tables) -> Page:
-        cells, slopes = (_rows(shown, tables, name) for name in TABLES)
+        cells, slopes = (shown.rows(tables[name]) for name in TABLES)
         return _functions_page(cells, slopes, _titles(shown))
 
     (task,) = shown.tasks
@@ -102,16 +92,13 @@ def _slopes(shown: Selection) -> Entry:
         from searchfit.figures import search_panels as panels
         from searchfit.figures.style import category_looks
 
-        slopes, looks = _rows(shown, tables, "slopes"), category_looks(_titles(shown))
+        slopes, looks = shown.rows(tables["slopes"]), category_looks(_titles(shown))
         drawn = {"Slopes": panels.slope_strips}
         if has_absent:
             drawn["Absent against present"] = panels.slope_pairs
         if has_shape:
             drawn["Linear or logarithmic"] = panels.shapes
-        blocks = [
-            Block(title, [("", partial(panel, slopes=slopes, looks=looks))])
-            for title, panel in drawn.items()
-        ]
+        blocks = [panel_block(title, drawn[title], slopes=slopes, looks=looks) for title in drawn]
         blocks[0] = replace(blocks[0], width=1.25)
         keys = [*looks.values(), *panels.presence_keys(slopes)]
         return Page([blocks], keys, panel_height=42, least_span=2.6)
@@ -132,13 +119,13 @@ def _sensitivity(shown: Selection) -> Entry:
         from searchfit.figures import search_panels as panels
         from searchfit.figures.style import category_looks
 
-        rates, looks = _rows(shown, tables, "sensitivity"), category_looks(_titles(shown))
+        rates, looks = shown.rows(tables["sensitivity"]), category_looks(_titles(shown))
         by_size = partial(panels.by_set_size, rates=rates, looks=looks)
-        trade = partial(panels.trade, slopes=_rows(shown, tables, "slopes"), looks=looks)
+        slopes = shown.rows(tables["slopes"])
         blocks = [
-            Block("Sensitivity", [("", partial(by_size, measure="d_prime"))]),
-            Block("Criterion", [("", partial(by_size, measure="criterion"))]),
-            Block("Speed and accuracy", [("", trade)]),
+            panel_block("Sensitivity", by_size, measure="d_prime"),
+            panel_block("Criterion", by_size, measure="criterion"),
+            panel_block("Speed and accuracy", panels.trade, slopes=slopes, looks=looks),
         ]
         return Page([blocks], list(looks.values()), panel_height=40)
 
@@ -152,7 +139,7 @@ def _sensitivity(shown: Selection) -> Entry:
 
 
 def _distributions(shown: Selection) -> Entry:
-    sizes = names.spread(shown.set_sizes)
+    sizes, sources = names.spread(shown.set_sizes), ("time_histograms", "time_cells")
 
     def page(tables: Tables) -> Page:
         from searchfit.figures import search_panels as panels
@@ -160,10 +147,7 @@ def _distributions(shown: Selection) -> Entry:
 
         looks, rows = ordered_looks(sizes, key="line"), []
         for condition, title in _titles(shown).items():
-            bins, cells = (
-                select(_rows(shown, tables, name), condition=condition)
-                for name in ("time_histograms", "time_cells")
-            )
+            bins, cells = (shown.rows(tables[name], condition=condition) for name in sources)
             kinds = panels.presence_titles(cells)
             densities = facets(panels.densities, bins, "target_present", kinds, looks=looks)
             quantiles = facets(panels.quantiles, cells, "target_present", kinds)
@@ -177,5 +161,5 @@ def _distributions(shown: Selection) -> Entry:
         "line is the median.",
         "Each condition has its own scale of time." if len(shown.conditions) > 1 else "",
     ]
-    title, tables = "Distributions of response times", ("time_histograms", "time_cells")
-    return shown.entry("search_distributions", title, caption, tables, page)
+    title = "Distributions of response times"
+    return shown.entry("search_distributions", title, caption, sources, page)

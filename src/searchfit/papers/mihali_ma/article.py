@@ -5,7 +5,15 @@ from dataclasses import replace
 
 from searchfit.analyses.results import Results
 from searchfit.documents import prose
-from searchfit.documents.parts import Document, Section, Table, Value, sectioned, walk
+from searchfit.documents.parts import (
+    Document,
+    Section,
+    Table,
+    Value,
+    fixed,
+    tabulated,
+    walk,
+)
 from searchfit.files import ROOT
 from searchfit.papers.mihali_ma import account, hierarchical, measures
 from searchfit.papers.mihali_ma.audit import section as audit
@@ -93,21 +101,15 @@ def _outcomes(results: Results) -> dict[str, bool]:
 def _correlations(results: Results) -> Table:
     table = results.table("statistic_correlations")
     wide = table.pivot_table("rho", ["distribution", "first", "second"], "set_size", sort=False)
-    return Table(
+    return tabulated(
         "correlations",
         "Correlations between the distractor statistics",
         f"Spearman’s coefficient over {prose.number(table['n_displays'].max())} simulated displays "
         "that contain the target, at each set size.",
-        ["Statistics", *(prose.equals("𝑁", size) for size in wide.columns)],
-        sectioned(
-            wide.reset_index(),
-            heading=lambda row: audit.in_words(f"{row['distribution']} items"),
-            line=lambda row: [
-                audit.in_words(f"{row['first']} and {row['second']}"),
-                *(prose.number(row[size], 3) for size in wide.columns),
-            ],
-        ),
-        stubs=1,
+        wide.reset_index(),
+        stubs={"Statistics": lambda row: audit.in_words(f"{row['first']} and {row['second']}")},
+        values={prose.equals("𝑁", size): fixed(size, 3) for size in wide.columns},
+        heading=lambda row: audit.in_words(f"{row['distribution']} items"),
     )
 
 

@@ -1,12 +1,14 @@
 """Table A1, and the sums that Figures 5, A6 and A10 draw as bars."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 
 from searchfit.papers.mihali_ma import as_published, printed
 from searchfit.papers.mihali_ma.audit.rows import Row, sentences
 from searchfit.papers.mihali_ma.display_theory import SET_SIZES
+from searchfit.stats.keys import CASE
 
 # Three standard errors of a correlation over the paper's 100,000 random displays.
 _CORRELATION_TOLERANCE = 0.01
@@ -58,17 +60,9 @@ def factor_rows(importance: pd.DataFrame) -> Iterator[Row]:
             id=f"{short}_{criterion}_e{experiment}_{task}_{condition}_{factor}",
             kind="factor_importance",
             section="Figure 5" if experiment == "1" else "Figure A6",
-            experiment=experiment,
-            task=task,
-            condition=condition,
             measure=factor,
             statistic=f"{short.upper()} {criterion.upper()}, sum over subjects",
-            as_published=row["sum"],
-            corrected=row["sum"],
-            as_published_low=row["low"],
-            as_published_high=row["high"],
-            corrected_low=row["low"],
-            corrected_high=row["high"],
+            **_sums(row, ours=""),
             note=sentences(
                 (True, f"With main effects only: {alone}."),
                 (row["low"] <= 0 < row["low_main"], "Only that interval lies above zero."),
@@ -89,17 +83,9 @@ def comparison_rows(comparison: pd.DataFrame) -> Iterator[Row]:
             id=f"delta_{criterion}_e{experiment}_{task}_{condition}",
             kind="model_comparison",
             section="Figure A10",
-            experiment=experiment,
-            task=task,
-            condition=condition,
             measure="model 1 minus model 2",
             statistic=f"delta {criterion.upper()}, sum over subjects",
-            as_published=row["sum"],
-            corrected=row["sum_ours"],
-            as_published_low=row["low"],
-            as_published_high=row["high"],
-            corrected_low=row["low_ours"],
-            corrected_high=row["high_ours"],
+            **_sums(row, ours="_ours"),
             conclusion=claimed == now,
             note=sentences(
                 (claimed != now, f"{finding} clearly better, against the text."),
@@ -108,6 +94,14 @@ def comparison_rows(comparison: pd.DataFrame) -> Iterator[Row]:
                 (now and not was, "By the authors' likelihoods model 2 is not clearly better."),
             ),
         )
+
+
+def _sums(row: dict, ours: str) -> dict[str, Any]:
+    """The case and its two sums with their intervals. `ours` ends the names of our columns."""
+    fields = {key: row[key] for key in CASE}
+    for end, column in {"": "sum", "_low": "low", "_high": "high"}.items():
+        fields |= {f"as_published{end}": row[column], f"corrected{end}": row[column + ours]}
+    return fields
 
 
 def _interval(value: float, low: float, high: float) -> str:

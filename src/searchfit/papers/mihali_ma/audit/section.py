@@ -7,7 +7,7 @@ import pandas as pd
 
 from searchfit.analyses.results import Results
 from searchfit.documents import prose
-from searchfit.documents.parts import Line, Section, Table, Value, ref, sectioned
+from searchfit.documents.parts import Line, Section, Table, Value, fixed, ref, sectioned, tabulated
 from searchfit.documents.prose import Row, as_typed, capitalised, number, probability, records
 from searchfit.papers.mihali_ma import measures, printed
 from searchfit.papers.mihali_ma.measures import importance, shown
@@ -126,38 +126,23 @@ def _claims(results: Results) -> Table:
 
 def _printed(results: Results) -> Iterator[Table]:
     rows = results.table("reproduction").sort_index()
-
-    def anova(row: Row) -> Line:
-        return (
-            in_words(row["measure"].replace(":", " by")).replace("by interaction", "interaction"),
-            row["condition"],
-            row["printed"],
-            as_typed(row["printed_p"]),
-            number(row["as_published"], 2),
-            probability(row["method_only_p"]),
-            number(row["corrected"], 2),
-            probability(row["corrected_p"]),
-        )
-
-    yield Table(
+    yield tabulated(
         "printed-anovas",
         "The printed analyses of variance",
         "“Recipe” treats subjects as independent groups, as the printed values do. “Repeated” is "
         "the repeated-measures test on the authors’ estimates, and “Our” the same test on ours.",
-        [
-            "Effect",
-            "Condition",
-            "Printed 𝐹",
-            "Printed 𝑝",
-            "Recipe 𝐹",
-            "Repeated 𝑝",
-            "Our 𝐹",
-            "Our 𝑝",
-        ],
-        sectioned(results.table("reproduction", kind="anova"), _place, anova),
-        stubs=2,
+        results.table("reproduction", kind="anova"),
+        stubs={"Effect": _effect, "Condition": "condition"},
+        values={
+            "Printed 𝐹": "printed",
+            "Printed 𝑝": lambda row: as_typed(row["printed_p"]),
+            "Recipe 𝐹": fixed("as_published", 2),
+            "Repeated 𝑝": lambda row: probability(row["method_only_p"]),
+            "Our 𝐹": fixed("corrected", 2),
+            "Our 𝑝": lambda row: probability(row["corrected_p"]),
+        },
+        heading=_place,
     )
-
     yield Table(
         "printed-statements",
         "Other printed values",
@@ -171,6 +156,10 @@ def _printed(results: Results) -> Iterator[Table]:
         ),
         stubs=1,
     )
+
+
+def _effect(row: Row) -> str:
+    return in_words(row["measure"].replace(":", " by")).replace("by interaction", "interaction")
 
 
 def _statement(row: Row) -> Line:
@@ -193,54 +182,39 @@ def _fits(results: Results) -> Iterator[Table]:
     sums = results.table("model_comparison_audit").sort_values("criterion", kind="stable")
     sums = sums.assign(text=[prose.interval(row) for row in records(sums)])
     wide = sums.pivot_table("text", ["criterion", *CASE], "source", aggfunc="first", sort=False)
-    yield Table(
+    yield tabulated(
         "printed-comparisons",
         "Model comparison from the published fits and from ours",
         "Model 1 minus model 2, summed over subjects, with 95% bootstrap intervals. “Stored” uses "
         "the log-likelihoods that the authors saved, and “Rescored” their parameters with our "
         "likelihood.",
-        ["Fit", "Condition", "Stored", "Rescored", "Our fits"],
-        sectioned(
-            wide.reset_index(),
-            lambda row: f"Δ{row['criterion'].upper()}",
-            lambda row: (
-                _place(row),
-                row["condition"],
-                row["stored"],
-                row["rescored"],
-                row["ours"],
-            ),
-        ),
-        stubs=2,
+        wide.reset_index(),
+        stubs={"Fit": _place, "Condition": "condition"},
+        values={"Stored": "stored", "Rescored": "rescored", "Our fits": "ours"},
+        heading=lambda row: f"Δ{row['criterion'].upper()}",
     )
-    scores = ["stored", "first_slot", "rescored", "shared"]
-    yield Table(
+    scores = {
+        "Stored": "stored",
+        "Ties to first": "first_slot",
+        "Exact": "rescored",
+        "Ties split": "shared",
+    }
+    yield tabulated(
         "ties",
         "Published fits whose stored log-likelihood is too high",
         "At the published parameters of model 1: the stored value, a simulation that gives ties to "
         "the first item, the exact value, and the same simulation with ties split evenly.",
-        ["Fit", "Subject", "Condition", "Stored", "Ties to first", "Exact", "Ties split"],
-        [
-            (
-                _place(row),
-                row["subject"],
-                row["condition"],
-                *(number(row[each], 1) for each in scores),
-            )
-            for row in records(results.table("tie_breaking"))
-        ],
-        stubs=3,
+        results.table("tie_breaking"),
+        stubs={"Fit": _place, "Subject": "subject", "Condition": "condition"},
+        values={title: fixed(name, 1) for title, name in scores.items()},
     )
-    yield Table(
+    yield tabulated(
         "audit-findings",
         "Further measurements of the published fits and figures",
         "𝐽̄₆ is mean precision at set size 6, and 𝐽̄₄ that at set size 4.",
-        ["Quantity", "Value"],
-        [
-            (in_words(row["description"]), _plain(row["value"]))
-            for row in records(results.table("audit_findings"))
-        ],
-        stubs=1,
+        results.table("audit_findings"),
+        stubs={"Quantity": lambda row: in_words(row["description"])},
+        values={"Value": lambda row: _plain(row["value"])},
     )
 
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from searchfit.figures import names
 from searchfit.figures.axes import include, round_ticks, statistic_axis
-from searchfit.figures.page import Block, Page, Tables, select
+from searchfit.figures.page import Block, Page, Tables, panel_block, select
 from searchfit.figures.style import INK, MARKER_PT, Look, Looks, ordered_looks
 from searchfit.stats.limits import STATISTICS
 
@@ -69,8 +69,11 @@ def quantiles(tables: Tables) -> Page:
     table = tables["min_td_distribution"]
     looks = ordered_looks(list(table["n_distractors"].unique()), "{} distractors")
     looks[1] = Look("1 distractor", looks[1].color)
-    block = Block("", [("", partial(_cumulative, table=table, looks=looks))])
-    return Page([[block]], [*looks.values()], panel_height=44)
+    return Page(
+        [[panel_block("", _cumulative, table=table, looks=looks)]],
+        [*looks.values()],
+        panel_height=44,
+    )
 
 
 def _cumulative(ax: Axes, table: pd.DataFrame, looks: Looks) -> pd.DataFrame:
@@ -91,8 +94,8 @@ def _cumulative(ax: Axes, table: pd.DataFrame, looks: Looks) -> pd.DataFrame:
 def search_surface(tables: Tables) -> Page:
     blocks = []
     for measure in ("error_rate", "hit_rate", "false_alarm_rate"):
-        draw = partial(_surface, cells=select(tables["search_surface"], measure=measure))
-        blocks.append(Block(f"{names.MEASURES[measure]} (%)", [("", draw)]))
+        cells = select(tables["search_surface"], measure=measure)
+        blocks.append(panel_block(f"{names.MEASURES[measure]} (%)", _surface, cells=cells))
     return Page([blocks], panel_height=41)
 
 
