@@ -1,6 +1,7 @@
 """The CSV files of results: labels stay text, floats keep every bit, and no cell is a formula."""
 
 import csv
+import math
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -72,7 +73,11 @@ def _for_writing(column: pd.Series) -> pd.Series:
         given = column.dropna()
         # Whole numbers with blanks among them, such as slots, are written without ".0".
         whole = len(given) < len(column) and ((given % 1 == 0) & (given.abs() < 2**53)).all()
-        return column.astype("Int64") if whole else column
+        if whole:
+            return column.astype("Int64")
+        # The same digits as pandas would write, in a third of its time.
+        digits = ["" if math.isnan(each) else repr(each) for each in column.astype(float).tolist()]
+        return pd.Series(digits, column.index, dtype=object)
     if is_numeric_dtype(column):
         return column
     formulae = [cell for cell in column.unique() if isinstance(cell, str) and _FORMULA.match(cell)]

@@ -16,7 +16,8 @@ from searchfit.fitting.result import Fit, fits_table, is_among
 from searchfit.inference.effects import tested_effects
 from searchfit.observer.formulas import check_targets, parse_formulas
 from searchfit.observer.plugins import load_plugins
-from searchfit.pipeline.datasets import fit_cell, split
+from searchfit.pipeline.datasets import of_task, split
+from searchfit.pipeline.fit_job import fit_cell
 from searchfit.pipeline.machine import FIT_MB, free_memory_mb
 from searchfit.pipeline.sources import participants_file
 from searchfit.pipeline.staging import check_models
@@ -90,7 +91,7 @@ def fit_all(
     """All fits, in the order of `tables/fits.csv`, and the reasons why any were refused."""
     check_models(design)
     jobs = [
-        delayed(_fit_models)(dataset, task, own, design.models_in(task), settings)
+        delayed(_fit_models)(dataset, task, of_task(own, task), design.models_in(task), settings)
         for dataset, own in split(trials, design.pooled).items()
         for task in design.datasets[dataset]
     ]

@@ -22,7 +22,8 @@ _LEAST_CURVATURE = 1e-4
 _NEARLY_THERE, _SAME_HILL = 2.0, 1.0
 _NEAR = 1.5
 # A climb gives up once a known peak lies higher by this many times what it can still expect.
-_HOPELESS = 4
+# The ridges of times rise slowly for longer.
+_HOPELESS, _TIMES_HOPELESS = 4, 40
 # Intervals take in the hills that are up to this much lower, so those are climbed roughly.
 _WITHIN_INTERVALS, _ROUGHLY = 2.0, 0.05
 
@@ -37,6 +38,7 @@ def climb(surface: Surface, start: Point, tolerance: float, peaks: Iterable[Poin
         return start
     axes = surface.axes_around(start)
     low, high = np.transpose([axis.limits for axis in axes])
+    hope = _TIMES_HOPELESS if surface.likelihood.model.has_times else _HOPELESS
     heights = {peak: surface(peak) for peak in peaks}
     highest = max(heights.values(), default=-np.inf)
     known = {peak: coordinates(axes, peak) for peak in heights if surface.axes_around(peak) == axes}
@@ -70,7 +72,7 @@ def climb(surface: Surface, start: Point, tolerance: float, peaks: Iterable[Poin
         point, x, height = ahead, np.clip(x + step, low, high), height + gain
         rise = max(gain, promised)
         wanted = highest if rise < _ROUGHLY else highest - _WITHIN_INTERVALS
-        if rise < tolerance or height + _HOPELESS * rise < wanted:
+        if rise < tolerance or height + hope * rise < wanted:
             break
         before, (gradient, now) = gradient, _slopes(surface, axes, point)
         if gain > _NEARLY_THERE:

@@ -21,7 +21,7 @@ from searchfit.observer.effects import Formulas
 from searchfit.observer.model import Model, check_names, contained
 from searchfit.observer.parameters import Bounds, Params
 from searchfit.trials.findings import AsMeant, marks
-from searchfit.trials.table import check_trials, is_simulated
+from searchfit.trials.table import is_simulated
 
 Options = Mapping[str, Mapping[str, Any]]
 """For each model, keyword arguments of `fit`."""
@@ -82,8 +82,7 @@ def fit(
 
 
 def fit_in_order(trials: pd.DataFrame, options: Options, nested: Iterable[Fit] = ()) -> list[Fit]:
-    """As `fit` for several models, each after those that it contains. The gate is passed once."""
-    trials = check_trials(trials)
+    """As `fit` for checked trials and several models, each after those that it contains."""
     as_meant = next(iter(options.values())).get("as_meant")
     findings = passed(trials, options, as_meant)
     return [replace(each, facts=marks(findings)) for each in refit(trials, options, nested)]

@@ -1,10 +1,12 @@
 """The one check that trials pass before anything is estimated from them."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 import pandas as pd
 
 from searchfit.errors import InputError
+from searchfit.observer.displays import Same
 from searchfit.observer.model import Model
 from searchfit.trials.diagnostics import diagnose
 from searchfit.trials.findings import (
@@ -73,8 +75,14 @@ def _judged(
     is_simulated(trials)  # Refuses a mixture.
     stopping = set(MISCODINGS).union(*(_misfits(Model.parse(model)) for model in models))
     harmless = set(MISFITS) - stopping
-    findings = [each for each in diagnose(trials) if each.name not in harmless]
+    findings = [each for each in _diagnosed(Same(trials)) if each.name not in harmless]
     return findings, [each for each in findings if each.name in stopping - set(meant)]
+
+
+@lru_cache(maxsize=1)
+def _diagnosed(checked: Same[pd.DataFrame]) -> list[Finding]:
+    """The workflow passes one table through the gate for model after model."""
+    return diagnose(checked.value)
 
 
 def _misfits(model: Model) -> set[str]:

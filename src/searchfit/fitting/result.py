@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass, field, fields
 from functools import cache
 from html import escape
 from importlib.metadata import version
@@ -190,14 +190,20 @@ class Fit:
         Returns:
             JSON that holds every field, and the scores for readers without searchfit.
         """
+        return json.dumps(self.to_record(), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+
+    def to_record(self) -> dict[str, Any]:
+        """The content of `to_json`, as plain values."""
         summary = {name: getattr(self, name) for name in (*_LABELS, *_SCORES, "at_bound", "fixed")}
-        record = {"format_version": FORMAT_VERSION, **summary, **asdict(self)}
+        record = {"format_version": FORMAT_VERSION, **summary}
+        record |= {each.name: getattr(self, each.name) for each in fields(self)}
+        record["starts"] = list(map(vars, self.starts))
         if not self.error:
             del record["error"]
         if not self.formulas:
             record = {name: value for name, value in record.items() if name not in _OF_FORMULAS}
             record["format_version"] = 1
-        return json.dumps(record, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+        return record
 
     @classmethod
     def from_json(cls, text: str | bytes, source: str = "This text") -> "Fit":

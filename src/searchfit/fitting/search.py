@@ -55,7 +55,7 @@ class Search:
         smooth = [index for index in self._shared if len(self.surface.axes[index]) == 1]
         stepped = [index for index in self._shared if index not in smooth]
         for index in smooth * thorough:
-            for point in self._variants(self.best, index):
+            for point in self._other_regimes(index):
                 self._climb(self._with_best_locals(point))
         last = -math.inf
         while self.height > last + _GAIN:
@@ -66,7 +66,7 @@ class Search:
                 self._try_along_stretch(index)
             # At another value of a stepped parameter, other regimes may do better.
             for index in smooth * (thorough and self.height > last + _GAIN):
-                for point in self._variants(self.best, index):
+                for point in self._other_regimes(index):
                     self._try(point)
             for index in self._local * thorough:
                 self._try_other_peaks(index)
@@ -132,6 +132,13 @@ class Search:
         parameter = self.surface.parameters[index]
         values = sorted({whole_axis(parameter).nearest(guess) for guess in parameter.guesses})
         return [moved(point, index, value) for value in values]
+
+    def _other_regimes(self, index: int) -> list[Point]:
+        """The best with each guess for this parameter, but for one that is next to its own."""
+        axis = whole_axis(self.surface.parameters[index])
+        here, points = axis.coordinate(self.best[index]), self._variants(self.best, index)
+        gaps = [abs(axis.coordinate(point[index]) - here) for point in points]
+        return [point for point, gap in zip(points, gaps, strict=True) if gap > min(*gaps, _FAR)]
 
     def _with_best_locals(self, point: Point) -> Point:
         """Given the shared parameters, each set size is a small problem of its own."""

@@ -1,17 +1,16 @@
 """Which trials go into one fit."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from functools import lru_cache
 
 import pandas as pd
 
 from searchfit.design import Dataset
 from searchfit.errors import InputError
-from searchfit.fitting.exact import Options, fit_in_order
-from searchfit.fitting.result import Fit
-from searchfit.observer.within import own_options
 from searchfit.stats.keys import DATASET
+from searchfit.tables import read_table
+from searchfit.trials.table import check_trials
 
 
 def split(trials: pd.DataFrame, pooled: bool = False) -> dict[Dataset, pd.DataFrame]:
@@ -37,12 +36,8 @@ def naming(dataset: Dataset, task: str) -> Iterator[None]:
         raise RuntimeError(f"The {task} fit of {who}: {error!r}") from error
 
 
-def fit_cell(
-    dataset: Dataset, task: str, trials: pd.DataFrame, options: Options, nested: Iterable[Fit] = ()
-) -> list[Fit]:
-    """Fit several models to one data set's trials of a task."""
-    with naming(dataset, task):
-        trials = of_task(trials, task)
-        own = {model: own_options(trials, model, given) for model, given in options.items()}
-        fits = fit_in_order(trials, own, nested)
-    return [replace(each, condition=dataset.condition) for each in fits]
+@lru_cache(maxsize=1)
+def read_cell(path: str, task: str, pooled: bool) -> tuple[Dataset, pd.DataFrame]:
+    """The checked trials of a task in a data set's file, which a batch's steps read in turn."""
+    ((dataset, own),) = split(of_task(read_table(path), task), pooled).items()
+    return dataset, check_trials(own)

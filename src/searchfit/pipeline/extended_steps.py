@@ -14,10 +14,9 @@ from searchfit.inference.intervals import intervals
 from searchfit.inference.planning import plan_study
 from searchfit.inference.recovery import confusion_matrix, recover_parameters
 from searchfit.observer.within import own_options
-from searchfit.pipeline.datasets import naming, of_task, split
+from searchfit.pipeline.datasets import naming, read_cell
 from searchfit.stats.predictions import fitted_trials
 from searchfit.tables import read_table
-from searchfit.trials.table import check_trials
 
 
 def subject_checks(
@@ -33,14 +32,14 @@ def subject_checks(
     """Cross-validation, goodness of fit and intervals for one subject's fits in one task."""
     fitted = [Fit.load(path) for path in fits]
     task, models = fitted[0].task, [each.model for each in fitted]
-    ((dataset, own),) = split(of_task(read_table(trials), task), pooled).items()
+    dataset, own = read_cell(trials, task, pooled)
     # A study may ask only for models that this task's set sizes do not allow.
     chosen = [each for each in fitted if each.model in intervals_of] or fitted[:1]
     with naming(dataset, task):
         shared = options_by_model(models, task, options | {"formulas": ()})
         formulas = {"formulas": options.get("formulas", ())}
         by_model = {name: own_options(own, name, {**shared[name], **formulas}) for name in shared}
-        scores = cross_validated(check_trials(own), by_model, folds, seed)
+        scores = cross_validated(own, by_model, folds, seed)
         return _pieces(
             cross_validation=scores.assign(condition=dataset.condition),
             goodness_of_fit=pd.concat(goodness_of_fit(own, f, bootstrap, seed) for f in fitted),
