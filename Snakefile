@@ -1,14 +1,10 @@
-import atexit
-import gc
-
 from snakemake.utils import min_version
+
+from searchfit.pipeline.jobs import spare_the_collector
 
 min_version("9.27")
 
-# Planning makes many objects and little garbage. Looking for it, above all at exit, would take a
-# fifth of a run that has nothing to do.
-gc.set_threshold(100_000)
-atexit.register(gc.freeze)
+spare_the_collector()
 
 
 include: "workflow/helpers/common.smk"

@@ -18,6 +18,13 @@ slurm-status-command: squeue
 slurm-init-seconds-before-status-checks: 2
 seconds-between-status-checks: 2
 """
+PLUGIN = """
+import searchfit as sf
+
+@sf.rule("localization")
+def nearest(x, kappa):
+    return -abs(x)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -142,3 +149,18 @@ def test_another_scheduler_takes_a_sites_defaults_and_a_retry_doubles_the_memory
     assert (project / target).read_bytes() == fit.read_bytes()
     first, second = map(int, re.findall(r"mem=(\d+)mb:ngpus=0", (project / "requests").read_text()))
     assert second == 2 * first
+
+
+@pytest.mark.parametrize("profile", ["slurm", "generic"])
+def test_a_plugin_reaches_the_jobs(make_project, make_trials, profile):
+    here, there = make_project(), make_project()
+    for project in (here, there):
+        write_table(make_trials(1, tasks=["localization"], set_sizes=[2]), project / "trials.csv")
+        project.write("config/models.py", PLUGIN)
+        project.study("s", files="trials.csv", plugins="models.py", models="nearest+equal")
+    there.write("site.yaml", SITE if profile == "slurm" else "seconds-between-status-checks: 1")
+    # Like a real job, this one starts in another folder.
+    add_program(there, "qsub", 'for script; do :; done\ncd /\nsh "$script" >&2\necho 1')
+    here.searchfit("run", TABLE)
+    there.searchfit("run", TABLE, "--profile", profile, "--profile", "site.yaml")
+    assert there.contents(FITS) == here.contents(FITS) != {}

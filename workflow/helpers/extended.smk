@@ -12,9 +12,8 @@ FAMILY_BATCH = "results/{study}/.batches/family/{batch}.json"
 CHECKS_BATCH = "results/{study}/.batches/checks/{batch}.json"
 SIMULATION_BATCH = "results/{study}/.batches/simulations/{batch}.json"
 ALL_PIECES = "results/{study}/.batches/extended.json"
-# In data sets, and in true models.
-CHECKS_BATCH_SIZE = 5
-SIMULATION_BATCH_SIZE = 4
+# In true models. A process takes some seconds to make its tables, so it should serve many.
+SIMULATION_BATCH_SIZE = 13
 EXTENDED_STEPS = "searchfit.pipeline.extended_steps"
 SIMULATED_TABLES = ("recovery_fits", "confusion")
 SUBJECT_CHECKS = ("cross_validation", "goodness_of_fit", "intervals")
@@ -74,10 +73,10 @@ def family_fits(wildcards):
     return [file for task in tasks for file in task_fits(wildcards, task, family(wildcards, task))]
 
 
-def batch_cells(wildcards, size):
+def batch_cells(wildcards):
     """The folder, the task and the models of each cell in a batch of the wider family."""
     families = {task: family(wildcards, task) for task in family_tasks(wildcards)}
-    members = batch_members(wildcards, size)
+    members = batch_members(wildcards)
     return [(each, t, families[t]) for each, tasks in members for t in tasks if t in families]
 
 
@@ -88,7 +87,7 @@ def family_chains(wildcards):
             for model in models
             if not is_own(wildcards.study, model)
         ]
-        for folder, task, models in batch_cells(wildcards, FIT_BATCH_SIZE)
+        for folder, task, models in batch_cells(wildcards)
     ]
 
 
@@ -106,12 +105,12 @@ def family_chain(wildcards):
 
 
 def family_receipts(wildcards, members=None):
-    own = receipts(FIT_BATCH, FIT_BATCH_SIZE, wildcards, members)
-    return own + receipts(FAMILY_BATCH, FIT_BATCH_SIZE, wildcards, members)
+    own = receipts(FIT_BATCH, wildcards, members)
+    return own + receipts(FAMILY_BATCH, wildcards, members)
 
 
 def extended_receipts(wildcards):
-    checks = receipts(CHECKS_BATCH, CHECKS_BATCH_SIZE, wildcards)
+    checks = receipts(CHECKS_BATCH, wildcards)
     return family_receipts(wildcards) + checks + simulation_receipts(wildcards)
 
 
@@ -136,7 +135,7 @@ def check_chains(wildcards):
                 plugins=plugins_of(study, *models),
             )
         ]
-        for folder, task, models in batch_cells(wildcards, CHECKS_BATCH_SIZE)
+        for folder, task, models in batch_cells(wildcards)
     ]
 
 
@@ -176,6 +175,8 @@ def simulation_receipts(wildcards):
 def simulation_chains(wildcards):
     """They are dealt out in turn, because one task takes much longer than the other."""
     dealt = simulations(wildcards)[int(wildcards.batch) - 1 :: len(simulation_receipts(wildcards))]
+    # The design aid takes longest, and so starts first.
+    dealt.sort(key=lambda simulation: simulation[1] is not None)
     return [[simulation_step(wildcards, task, model)] for task, model in dealt]
 
 

@@ -11,8 +11,8 @@ FIT = f"results/{{study}}/fits/{FITTED}.json"
 START = f"results/{{study}}/starts/{FITTED}/start-{{start}}.json"
 FIT_BATCH = "results/{study}/.batches/fits/{batch}.json"
 ALL_FITS = "results/{study}/.batches/fits.json"
-# The data sets in a batch of fits: enough that imports and tables take a tenth of its time.
-FIT_BATCH_SIZE = 18
+# The data sets in a batch. Each process spends some seconds on imports and tables.
+BATCH_SIZE = 18
 
 FIT_JOBS = {"exact": "searchfit.pipeline.fit_job", "sampled": "searchfit.pipeline.sampled_job"}
 FIT_CODE = {procedure: code(module) for procedure, module in FIT_JOBS.items()}
@@ -89,41 +89,39 @@ def fit_step(study, folder, task, model):
     )
 
 
-def batches(wildcards, size):
+def batches(wildcards):
     """The study's data sets, as folder and tasks. The cores play no part, so that they can change
     without a rerun."""
     datasets = [(each.path, tasks) for each, tasks in design(wildcards).datasets.items()]
-    return [datasets[first : first + size] for first in range(0, len(datasets), size)]
+    return [datasets[at : at + BATCH_SIZE] for at in range(0, len(datasets), BATCH_SIZE)]
 
 
-def batch_members(wildcards, size):
-    return batches(wildcards, size)[int(wildcards.batch) - 1]
+def batch_members(wildcards):
+    return batches(wildcards)[int(wildcards.batch) - 1]
 
 
-def receipts(pattern, size, wildcards, members=None):
+def receipts(pattern, wildcards, members=None):
     """Those of the study's batches of one kind that hold any of `members`; without these, all."""
     return [
         pattern.format(study=wildcards.study, batch=number)
-        for number, batch in enumerate(batches(wildcards, size), 1)
+        for number, batch in enumerate(batches(wildcards), 1)
         if members is None or any(member in batch for member in members)
     ]
 
 
-def batch_trials(size):
-    return lambda wildcards: [
-        trials_path(wildcards.study, folder) for folder, _ in batch_members(wildcards, size)
-    ]
+def batch_trials(wildcards):
+    return [trials_path(wildcards.study, folder) for folder, _ in batch_members(wildcards)]
 
 
-def batch_threads(size):
-    return lambda wildcards: processes_for_one_of(len(batches(wildcards, size)))
+def batch_threads(wildcards):
+    return processes_for_one_of(len(batches(wildcards)))
 
 
 def fit_chains(wildcards):
     study = design(wildcards)
     return [
         [fit_step(wildcards.study, folder, task, model) for model in study.models_in(task)]
-        for folder, tasks in batch_members(wildcards, FIT_BATCH_SIZE)
+        for folder, tasks in batch_members(wildcards)
         for task in tasks
     ]
 
@@ -144,4 +142,4 @@ def starts_of(wildcards, chains):
 
 
 def fit_files(wildcards):
-    return receipts(FIT_BATCH, FIT_BATCH_SIZE, wildcards) if design(wildcards).models else []
+    return receipts(FIT_BATCH, wildcards) if design(wildcards).models else []

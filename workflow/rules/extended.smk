@@ -7,7 +7,7 @@ include: "../helpers/extended.smk"
 
 use rule fit_batch as family_batch with:
     input:
-        trials=batch_trials(FIT_BATCH_SIZE),
+        trials=batch_trials,
         fits=FIT_BATCH,
         code=FIT_CODE["exact"],
     output:
@@ -36,9 +36,9 @@ use rule fit as family_fit with:
 
 use rule fit_batch as subject_checks with:
     input:
-        trials=batch_trials(CHECKS_BATCH_SIZE),
+        trials=batch_trials,
         fits=lambda wildcards: family_receipts(
-            wildcards, batch_members(wildcards, CHECKS_BATCH_SIZE)
+            wildcards, batch_members(wildcards)
         ),
         code=code(EXTENDED_STEPS),
     output:
@@ -47,7 +47,7 @@ use rule fit_batch as subject_checks with:
         "logs/{study}/extended/checks/batch-{batch}.log",
     # Last, since these can fill the cores more evenly than the simulations.
     priority: 0
-    threads: batch_threads(CHECKS_BATCH_SIZE)
+    threads: batch_threads
     resources:
         mem_mb=memory_of_processes,
         runtime=doubling(120),

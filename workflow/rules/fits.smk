@@ -6,7 +6,7 @@ include: "../helpers/fits.smk"
 
 rule fit_batch:
     input:
-        trials=batch_trials(FIT_BATCH_SIZE),
+        trials=batch_trials,
         starts=lambda wildcards: starts_of(wildcards, fit_chains(wildcards)),
         code=fit_code,
     output:
@@ -18,7 +18,7 @@ rule fit_batch:
     priority: 1
     conda:
         ENVIRONMENT
-    threads: batch_threads(FIT_BATCH_SIZE)
+    threads: batch_threads
     resources:
         mem_mb=memory_of_processes,
         runtime=doubling(30),

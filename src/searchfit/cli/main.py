@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from searchfit.errors import InputError
-from searchfit.pipeline.jobs import refusing
+from searchfit.pipeline.jobs import refusing, spare_the_collector
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -16,6 +16,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             # On Windows a pipe or a file would get a code page that lacks most letters.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    spare_the_collector()
     argv = list(sys.argv[1:] if argv is None else argv)
     if argv[:1] == ["run"] and not {"-h", "--help"} & set(argv):
         options = {"command": "run", "arguments": argv[1:]}

@@ -1,6 +1,5 @@
 """`searchfit run`: Snakemake, on the workflow that comes with the package."""
 
-import gc
 import os
 import re
 import sys
@@ -13,8 +12,6 @@ def run(arguments: list[str]) -> None:
     os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), str(ROOT / "workflow/fallback")])
     # Under `python -m`, a user's own statistics.py or random.py would be imported.
     sys.path = [folder for folder in sys.path if folder != str(Path.cwd())]
-    # The Snakefile sets the same threshold, but only after Snakemake's own imports.
-    gc.set_threshold(100_000)
     from snakemake.cli import main
 
     sys.argv = ["snakemake", *snakemake_arguments(arguments)]

@@ -122,6 +122,9 @@ def _positive(curvature: Floats) -> Floats:
 def best_step(gradient: Floats, curvature: Floats, room: tuple[Floats, Floats]) -> Floats:
     """The peak of a quadratic within a box round 0, by the method of active sets."""
     low, high = room
+    step = np.linalg.solve(curvature, gradient)
+    if ((low <= step) & (step <= high)).all():
+        return step
     step, slope = np.zeros(len(gradient)), gradient
     free = np.where(slope > 0, high > 0, low < 0)
     for _ in range(4 * len(step)):

@@ -88,14 +88,19 @@ def fit_in_order(trials: pd.DataFrame, options: Options, nested: Iterable[Fit] =
     return [replace(each, facts=marks(findings)) for each in refit(trials, options, nested)]
 
 
-def refit(trials: pd.DataFrame, options: Options, nested: Iterable[Fit] = ()) -> list[Fit]:
-    """As `fit_in_order`, for parts and simulations of checked trials that have passed the gate."""
+def refit(
+    trials: pd.DataFrame, options: Options, nested: Iterable[Fit] = (), marked: bool = True
+) -> list[Fit]:
+    """As `fit_in_order`, for parts and simulations of checked trials that have passed the gate.
+
+    Fits that serve only for their scores need not be `marked` with what is undetermined.
+    """
     done = {each.model: each for each in nested}
     for name in TopologicalSorter({n: contained(n, options) for n in options}).static_order():
         own = {key: value for key, value in options[name].items() if key != "as_meant"}
         floor = own.pop("probability_floor", PROBABILITY_FLOOR)
         likelihood = Likelihood.of_checked(trials, name, floor, own.pop("formulas", ()))
-        done[name] = _fit_checked(likelihood, done.values(), **own)
+        done[name] = _fit_checked(likelihood, done.values(), marked=marked, **own)
     return [done[name] for name in options]
 
 
@@ -114,11 +119,12 @@ def _fit_checked(
     fixed: Params | None = None,
     seed: int = 0,
     thorough: bool = True,
+    marked: bool = True,
 ) -> Fit:
     check_options(likelihood, bounds, fixed)
     with one_thread():
         finished = {(each.model, each.formulas): each for each in nested}
-        return _fit(likelihood, bounds, fixed, seed, finished, thorough)
+        return _fit(likelihood, bounds, fixed, seed, finished, thorough, marked)
 
 
 def _fit(
@@ -128,6 +134,7 @@ def _fit(
     seed: int,
     finished: dict[tuple[str, tuple[str, ...]], Fit],
     thorough: bool,
+    marked: bool,
 ) -> Fit:
     model, floor = likelihood.model, likelihood.probability_floor
     surface, idle = without_idle(likelihood.with_draws(SEARCH_DRAWS), bounds, fixed)
@@ -143,7 +150,9 @@ def _fit(
             if key not in finished:
                 other = Likelihood.of_checked(likelihood.trials, key[0], floor, formulas)
                 if is_needed(other):
-                    finished[key] = _fit(other, bounds, fixed, seed, finished, thorough)
+                    finished[key] = _fit(
+                        other, bounds, fixed, seed, finished, thorough, marked=False
+                    )
         return [finished[key] for key in simpler if key in finished]
 
     # An estimated likelihood is costly, so there the simpler models are fitted last and at need.
@@ -175,7 +184,7 @@ def _fit(
         probability_floor=floor,
         seed=seed,
         starts=tuple(search.starts),
-        undetermined=undetermined(surface, best),
+        undetermined=undetermined(surface, best) if marked else (),
         no_effect=(*idle, *flat),
         simulated=is_simulated(likelihood.trials),
         formulas=effects.texts,

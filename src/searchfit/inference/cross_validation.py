@@ -89,7 +89,7 @@ def held_out_fits(
     fold = assign_folds(trials, folds, seed, sorted(categories))
     for number in np.unique(fold[fold >= 0]):
         left_out = trials[fold == number]
-        for trained in refit(trials[fold != number], by_model):
+        for trained in refit(trials[fold != number], by_model, marked=False):
             model, floor = trained.model, trained.probability_floor
             yield trained, Likelihood.of_checked(left_out, model, floor, coded[model])
 

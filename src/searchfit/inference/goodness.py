@@ -6,6 +6,7 @@ and makes all refits together one matrix product.
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,6 @@ from searchfit.geometry import Floats, correct_responses, origins, slot_columns,
 from searchfit.inference.checks import check_count, generator
 from searchfit.inference.fitted import labels, surface_of
 from searchfit.inference.positions import items_past_target
-from searchfit.observer.displays import Integers
 from searchfit.stats.bins import empirical_edges, locate
 from searchfit.stats.summaries import distractor_offsets, slots_by_rank
 
@@ -33,7 +33,7 @@ _DIFFERENCE = 0.02
 # A refit cannot follow the data along a direction whose standard error exceeds 1/√this in search
 # coordinates: there the model stops being linear, or meets a bound.
 _LEAST_INFORMATION = 0.3
-_RESPONSES_AT_ONCE = 2_000_000
+_DRAWS_AT_ONCE = 100_000
 
 
 def goodness_of_fit(
@@ -81,13 +81,12 @@ def goodness_of_fit(
         return (residuals**2 / (variance + _LEAST_VARIANCE)).sum(axis=1)
 
     simulated = []
-    for responses in _draws(chances, simulations, generator(seed)):
-        given = _indicators(responses, chances.shape[1])
-        refitted = expected + (given @ scores - mean_score) @ shift_per_score.T
-        simulated.append(statistic((given @ cells.T).toarray() - refitted))
+    for counts, score in _simulated_sums(chances, [cells.T.tocsr(), scores], simulations, seed):
+        refitted = expected + (score - mean_score) @ shift_per_score.T
+        simulated.append(statistic(counts - refitted))
     null = np.concatenate(simulated)
-    given = _indicators(likelihood.trials["response"].to_numpy(np.int64)[None], chances.shape[1])
-    observed = statistic((given @ cells.T).toarray() - expected)[0]
+    given = np.eye(chances.shape[1])[likelihood.trials["response"].to_numpy(np.int64)]
+    observed = statistic((cells @ given.ravel() - expected)[None])[0]
     p = (1 + (null >= observed).sum()) / (1 + simulations)
     columns = {"statistic": observed, "expected": null.mean(), "p": p, "simulations": simulations}
     return pd.DataFrame([{**labels(fit), **columns}])
@@ -147,17 +146,24 @@ def _slopes(likelihood: Likelihood, surface: Surface, best: Point, held: tuple[s
     return slopes
 
 
-def _draws(chances: Floats, count: int, rng: np.random.Generator) -> Iterator[Integers]:
-    """Batches of simulated responses, simulations × trials."""
-    edges = chances.cumsum(axis=1)[:, :-1]
-    batch = max(1, _RESPONSES_AT_ONCE // chances.size)
+def _simulated_sums(
+    chances: Floats, terms: list[Any], count: int, seed: int
+) -> Iterator[list[Floats]]:
+    """For batches of simulations, each matrix's sums over the rows of the responses drawn.
+
+    A draw that passes an edge of the cumulative chances trades one response's row for the next's.
+    """
+    width, rng = chances.shape[1], generator(seed)
+    edges = chances.cumsum(axis=1)[:, : np.flatnonzero(chances.any(axis=0))[-1]].T.copy()
+    lowest = [each[::width].sum(axis=0) for each in terms]
+    trades = [
+        [(each[at + 1 :: width] - each[at::width]).T for each in terms] for at in range(len(edges))
+    ]
+    batch = max(1, _DRAWS_AT_ONCE // len(chances))
     for done in range(0, count, batch):
-        yield (rng.random((min(batch, count - done), len(edges), 1)) >= edges).sum(axis=2)
-
-
-def _indicators(responses: Integers, width: int) -> csr_array:
-    """Simulations × (trials × responses), with a 1 for each response that was given."""
-    count, n_trials = responses.shape
-    columns = (responses + width * np.arange(n_trials)).ravel()
-    rows = np.arange(count + 1) * n_trials
-    return csr_array((np.ones(responses.size), columns, rows), shape=(count, n_trials * width))
+        draws = rng.random((min(batch, count - done), len(chances))).T.copy()
+        sums = [np.tile(each, (draws.shape[1], 1)) for each in lowest]
+        for edge, own in zip(edges, trades, strict=True):
+            passed = (draws >= edge[:, None]).astype(float)
+            sums = [total + (trade @ passed).T for total, trade in zip(sums, own, strict=True)]
+        yield sums

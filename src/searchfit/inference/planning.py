@@ -97,7 +97,7 @@ def plan_study(
                 drawn, own_seed = pool.drawn(count, rng), int(rng.integers(2**63))
                 formulas = by_model[truth]["formulas"]
                 answered = simulate(drawn, name, population[turn], own_seed, formulas=formulas)
-                fits = {each.model: each for each in refit(answered, by_model)}
+                fits = {each.model: each for each in refit(answered, by_model, marked=False)}
                 leads.append([getattr(fits[rival], c) - getattr(fits[truth], c) for c in CRITERIA])
             for criterion, lead in zip(CRITERIA, np.transpose(leads), strict=True):
                 case = dict(zip(_PLAN, (task, criterion, count), strict=True))

@@ -105,7 +105,7 @@ def confusion_matrix(
                 f"Subject {truth.subject!r} has a {truth.task} fit of {truth.model} alone. "
                 "Give fits of at least two models to each subject's trials."
             )
-        refits = refit(answered, options_of(rivals, thorough))
+        refits = refit(answered, options_of(rivals, thorough), marked=False)
         for criterion in CRITERIA:
             chosen = refits[int(np.argmin([getattr(each, criterion) for each in refits]))]
             rows += [(truth.task, criterion, truth.model, e.model, e is chosen) for e in refits]

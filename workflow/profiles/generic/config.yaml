@@ -5,6 +5,7 @@ cluster-generic-submit-cmd: >-
   -l select=1:ncpus={threads}:mem={resources.mem_mb}mb:ngpus={resources.gpu}
   -l walltime=$(({resources.runtime} * 60))
 cluster-generic-cancel-cmd: qdel
+default-resources: {gpu: 0}
 jobs: 100
 local-cores: 2
 latency-wait: 30

@@ -25,20 +25,23 @@ _BAND = 8.0
 _LATTICE_SPACING = 0.45
 
 
-def criterion_masses(nodes: Floats, observer: Observer) -> tuple[slice, Floats, Floats]:
+def criterion_masses(nodes: Floats, criterion: float, alpha: float) -> tuple[slice, Floats, Floats]:
     """The nodes that the noisy criterion reaches, and the gaps before, between and after them.
 
     For each gap, the criterion's mass there, and how far through it that mass lies on average.
     Each item's CDF is nearly straight across a gap, though their product is not.
     """
-    reach = _NOISE_REACH / observer.alpha
-    low, high = np.searchsorted(nodes, [observer.criterion - reach, observer.criterion + reach])
+    reach = _NOISE_REACH / alpha
+    low, high = nodes.searchsorted((criterion - reach, criterion + reach)).tolist()
     span = slice(max(low - 1, 0), min(high + 1, len(nodes)))
-    above = nodes[span] - observer.criterion
+    above = nodes[span] - criterion
+    if math.isinf(alpha) and len(above) == 2:
+        fraction = above[0] / (above[0] - above[1])
+        return span, np.array([1e-12, 1, 1e-12]), np.array([1, fraction, 0])
     cdf, integral = (above > 0).astype(float), np.maximum(above, 0)
-    if math.isfinite(observer.alpha):
-        cdf = expit(observer.alpha * above)
-        integral += np.log1p(np.exp(-observer.alpha * np.abs(above))) / observer.alpha
+    if math.isfinite(alpha):
+        cdf = expit(alpha * above)
+        integral += np.log1p(np.exp(-alpha * np.abs(above))) / alpha
     masses = np.maximum(np.concatenate([cdf, [1]]) - np.concatenate([[0], cdf]), 1e-12)
     mean_cdf = (integral[1:] - integral[:-1]) / (above[1:] - above[:-1])
     fractions = np.minimum(np.maximum((cdf[1:] - mean_cdf) / masses[1:-1], 0), 1)
@@ -146,11 +149,11 @@ def _pooled(
     if _too_sharp_for_tables(observer, scorer):
         reach = max(_NOISE_REACH / spread.alpha, 1e-9)
         nodes = spread.criterion + reach * np.linspace(-1, 1, 129 if reach > 1e-9 else 2)
-        span, masses, fractions = criterion_masses(nodes, spread)
+        span, masses, fractions = criterion_masses(nodes, spread.criterion, spread.alpha)
         amplitudes, start = _afresh(observer, scorer, nodes[span]), 0
     else:
         fine = observer.alpha * observer.set_size > _DEMANDING
-        span, masses, fractions = criterion_masses(_nodes(fine), spread)
+        span, masses, fractions = criterion_masses(_nodes(fine), spread.criterion, spread.alpha)
         amplitudes, start = _amplitudes(items, observer, blend, fine, span.start, len(masses))
     pools = products.PAIR if len(masses) < 5 else 64 if observer.set_size <= 8 else 128
     operator, weights = _pooling(amplitudes, start, masses, fractions, pools)

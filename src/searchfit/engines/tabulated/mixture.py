@@ -77,7 +77,7 @@ def lagrange_weight(rung: int, fraction: float) -> float:
 
 
 def level_of(rung: int) -> int:
-    return int(np.searchsorted(FIRST_RUNGS, rung, side="right")) - 1
+    return int(FIRST_RUNGS.searchsorted(rung, side="right")) - 1
 
 
 def gamma_weights(means: Sequence[float], scale: float) -> Floats:

@@ -6,8 +6,7 @@ one CDF replaces a table over δ, which could not follow so sharp a function.
 """
 
 import math
-from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from searchfit.engines.tabulated.items import Items
 from searchfit.engines.tabulated.largest import criterion_masses
 from searchfit.engines.tabulated.products import Indices
 from searchfit.geometry import Floats
+from searchfit.observer.displays import Integers
 from searchfit.observer.parts import Observer
 from searchfit.observer.precision import concentration
 
@@ -35,15 +35,24 @@ def _ladder(level: int, cells: int) -> Floats:
     return np.pad(excess, ((0, 0), (1, 0)))[:, :: _FINEST // cells].copy()
 
 
-def _error_cdf(mean: float, scale: float, cells: int) -> Floats:
+@lru_cache(maxsize=64)
+def _error_cdf(mean: float, scale: float, cells: int) -> Singles:
     """C, counted from 0, on the unwound circle from −π to a little past 2π."""
     (weights,) = mixture.gamma_weights([mean], scale)
-    first, last = weights.nonzero()[0][[0, -1]].tolist()
-    level = mixture.level_of(first)
+    used = weights.nonzero()[0]
+    first, end, level = used[0], used[-1] + 1, mixture.level_of(used[0])
     start = mixture.FIRST_RUNGS[level]
-    half = weights[first : last + 1] @ _ladder(level, cells)[first - start : last + 1 - start]
-    excess = np.concatenate([-half[:0:-1], half, -half[-2::-1], half[1:2]])
-    return excess + np.arange(-cells, 2 * cells + 2) / (2 * cells)
+    half = weights[first:end] @ _ladder(level, cells)[first - start : end - start]
+    places, signs, uniform = _unwound(cells)
+    return (signs * half[places] + uniform).astype(np.float32)
+
+
+@cache
+def _unwound(cells: int) -> tuple[Integers, Floats, Floats]:
+    """Where on [0, π] each point of the unwound circle lies, on which side, and a uniform C."""
+    points = np.arange(-cells, 2 * cells + 2)
+    wrapped = (points + cells) % (2 * cells) - cells
+    return np.abs(wrapped), np.sign(wrapped).astype(float), points / (2 * cells)
 
 
 @compiled(fastmath=True)
@@ -108,34 +117,38 @@ def absent(items: Items, observer: Observer) -> Floats:
             cells *= 2
     blend = items.blend(observer, spacing=0.45)
     cdfs = np.array([_error_cdf(mean, observer.precision_scale, cells) for mean in blend.means])
-    # The last position is kept just inside the table, which ends one cell past π.
-    distances = np.minimum(np.abs(items.displays.offsets) * (cells / np.pi), cells - 1e-9)
-    between = blend.between or (
-        np.zeros(distances.shape, np.uint32),
-        np.ones((*distances.shape, 1), np.float32),
-    )
+    distances, unblended = _in_cells(items, cells)
+    between = blend.between or unblended
     if criteria is None:
-        nearest, *gaps = _radii(observer, cells, 0)
-        cdfs = cdfs.astype(np.float32)
+        nearest, *gaps = _radii(observer.criterion, observer.alpha, cells, 0)
         return _all_further(cdfs, cells + nearest, None, *gaps, distances, *between)
     # One more turn of the circle each way makes room for the shifts.
-    cdfs = np.hstack([cdfs[:, : 2 * cells] - 1, cdfs, cdfs[:, -2 * cells :] + 1]).astype(np.float32)
+    cdfs = np.hstack([cdfs[:, : 2 * cells] - 1, cdfs, cdfs[:, -2 * cells :] + 1])
     total, radii = np.empty(len(criteria)), criteria * (-cells / np.pi)
     for _, rows in lattice.bands(radii / cells):
         middle = round((radii[rows].min() + radii[rows].max()) / 2)
         shifts = radii[rows] - middle
-        at_middle = replace(observer, criterion=-middle * np.pi / cells)
-        nearest, *gaps = _radii(at_middle, cells, math.ceil(np.abs(shifts).max()) + 1)
+        margin = math.ceil(np.abs(shifts).max()) + 1
+        nearest, *gaps = _radii(-middle * np.pi / cells, observer.alpha, cells, margin)
         own = [each.take(rows, axis=0) for each in (distances, *between)]
         total[rows] = _all_further(cdfs, 3 * cells + nearest, shifts, *gaps, *own)
     return total
 
 
-def _radii(observer: Observer, cells: int, margin: int) -> tuple[int, Singles, Singles]:
+@lru_cache(maxsize=64)
+def _in_cells(items: Items, cells: int) -> tuple[Floats, tuple[Indices, Singles]]:
+    """The items' distances, and the blend of items that all read one CDF."""
+    # The last position is kept just inside the table, which ends one cell past π.
+    distances = np.minimum(np.abs(items.displays.offsets) * (cells / np.pi), cells - 1e-9)
+    shape = distances.shape
+    return distances, (np.zeros(shape, np.uint32), np.ones((*shape, 1), np.float32))
+
+
+@lru_cache(maxsize=64)
+def _radii(criterion: float, alpha: float, cells: int, margin: int) -> tuple[int, Singles, Singles]:
     """The first radius that the noisy criterion reaches, in cells, and its masses and fractions."""
-    beyond = margin * np.pi / cells
-    nodes = np.linspace(-np.pi - beyond, beyond, cells + 2 * margin + 1)
-    span, masses, fractions = criterion_masses(nodes, observer)
+    nodes = np.arange(-cells - margin, margin + 1) * (np.pi / cells)
+    span, masses, fractions = criterion_masses(nodes, criterion, alpha)
     # Radii run the other way than evidence.
     gaps = np.array([masses[::-1], 1 - fractions[::-1]], np.float32)
     return cells + margin + 1 - span.stop, gaps[0], gaps[1]

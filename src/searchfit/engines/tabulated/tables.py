@@ -114,7 +114,7 @@ def _measurements(
     return position, density
 
 
-@lru_cache(maxsize=24)
+@lru_cache(maxsize=48)
 def _block_masses(level: int, block: int, scorer: Scorer) -> list[tuple[slice, Singles]]:
     """For each of a block of rungs, the nodes that it reaches and its masses: modes × nodes."""
     nodes = grids.evidence_nodes()
