@@ -1,6 +1,6 @@
 """Binned psychometric curves, of the responses given or of a model's predictions."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -44,13 +44,14 @@ from searchfit.trials.table import check_trials
 CELL = ["experiment", "subject", "task", "condition", "set_size"]
 COLUMNS = [*CELL, "binned_by", "bin", "bin_low", "bin_high", "measure", "n_trials", "value"]
 MOST_BINS = 100
+_MEASURES = ["accuracy", "median_rt", "hit_rate", "false_alarm_rate", "above_rate"]
 _POINT = [*COLUMNS, "bin_mean", "chance", "period_deg"]
 
 Locate = Callable[[Floats, Floats], Integers]
 
 
-Binning = tuple[str, str, Bins]
-"""What the trials are binned by, the measure, and the bins."""
+Binning = tuple[str, list[str], Bins]
+"""What the trials are binned by, the measures, and the bins."""
 
 
 class _OtherDesign(NamedTuple):
@@ -106,71 +107,87 @@ def binned_curves(
     locate: Locate = locate,
 ) -> pd.DataFrame:
     """The curves of checked trials or, given each response's probability, the predicted ones."""
-    if not (isinstance(bins, Integral) and 1 <= bins <= MOST_BINS):
-        raise InputError(f"bins is {bins!r}; give a whole number from 1 to {MOST_BINS}.")
-    distractors = distractor_offsets(trials)
-    statistics = summarise_distractors(distractors)
-    present = target_slots(trials) > 0
-    correct, scored = correct_responses(trials), has_right_answer(trials)
-    response = trials["response"].to_numpy(dtype=int)
-    candidates = candidate_counts(trials)
-    kappas = numbers(trials, "distractor_kappa", 0.0)
-    times = numbers(trials, "rt_s")
-    scales = own_degrees(trials)
-    certain = np.eye(distractors.shape[1] + 1)
-    designs = _other_designs(trials, bins)
+    binned = BinnedTrials(trials, bins, locate)
+    return binned.table(binned.points(np.arange(len(trials)), probabilities))
 
-    points: list[tuple] = []
-    for cell, rows in trials.groupby(CELL, sort=False).indices.items():
-        task = cell[CELL.index("task")]
-        chosen = certain[response[rows]] if probabilities is None else probabilities[rows]
-        right = chosen[np.arange(len(rows)), correct[rows]]
-        outcomes = {"accuracy": np.where(scored[rows], right, np.nan)}
-        if probabilities is None:
-            outcomes["median_rt"] = times[rows]
+
+class BinnedTrials:
+    """Checked trials, sorted into their bins once for any number of predictions."""
+
+    def __init__(self, trials: pd.DataFrame, bins: int = BINS, locate: Locate = locate) -> None:
+        if not (isinstance(bins, Integral) and 1 <= bins <= MOST_BINS):
+            raise InputError(f"bins is {bins!r}; give a whole number from 1 to {MOST_BINS}.")
+        self._trials, self._designs = trials, _other_designs(trials, bins)
+        self._present = target_slots(trials) > 0
+        self._correct, self._scored = correct_responses(trials), has_right_answer(trials)
+        self._response, self._times = trials["response"].to_numpy(int), numbers(trials, "rt_s")
+        self._distractors, self._candidates = distractor_offsets(trials), candidate_counts(trials)
+        self._scales = own_degrees(trials)
+        statistics = summarise_distractors(self._distractors)
+        kappas = numbers(trials, "distractor_kappa", 0.0)
+        self._cells: list[tuple[tuple, Integers, list[Binning]]] = []
+        self._cell_numbers = np.empty(len(trials), int)
+        for cell, rows in trials.groupby(CELL, sort=False).indices.items():
+            binnings: list[Binning] = [("set_size", _MEASURES[:-1], Bins(np.ones(len(rows), int)))]
+            if design := self._designs.get(cell[:-1]):
+                here = np.searchsorted(design.rows, rows)
+                for by, shared in design.bins.items():
+                    binnings.append((by, _MEASURES, shared._replace(number=shared.number[here])))
+            else:
+                shown = {name: values[rows] for name, values in statistics.items()}
+                present, candidates = self._present[rows], self._candidates[rows]
+                binnings += _nearest_binnings(
+                    shown["min_td"], present, kappas[rows], candidates, bins, locate
+                )
+                binnings += _varied_binnings(shown, candidates, bins, locate)
+            self._cell_numbers[rows] = len(self._cells)
+            self._cells.append((cell, np.asarray(rows), binnings))
+
+    def points(self, positions: Integers, probabilities: Floats | None) -> Iterator[tuple]:
+        """Of the whole cells at these rising positions: of their responses, or of predictions."""
+        for number in np.unique(self._cell_numbers[positions]):
+            cell, rows, binnings = self._cells[number]
+            task, design = cell[CELL.index("task")], self._designs.get(cell[:-1])
+            if probabilities is None:
+                chosen = np.eye(self._distractors.shape[1] + 1)[self._response[rows]]
+                outcomes = self._outcomes(task, rows, chosen) | {"median_rt": self._times[rows]}
+            else:
+                chosen = probabilities[np.searchsorted(positions, rows)]
+                outcomes = self._outcomes(task, rows, chosen)
+            own: list[tuple] = []
+            scale, chance = self._scales[rows[0]], 0.5
+            for by, measures, bins in binnings:
+                unit = scale if by in DISTANCES and not design else 1
+                for measure in filter(outcomes.__contains__, measures):
+                    own += _points(by, measure, bins, outcomes[measure], unit)
+            if task == "localization":
+                if not design or design.has_ranks:
+                    own += _rank_points(self._distractors[rows], chosen, self._candidates[rows])
+                chance = np.mean(1 / self._candidates[rows])
+            yield from ((*cell, *point, chance, scale * TABLE_PERIOD_DEG) for point in own)
+
+    def _outcomes(self, task: str, rows: Integers, chosen: Floats) -> dict[str, Floats]:
+        right = chosen[np.arange(len(rows)), self._correct[rows]]
+        outcomes = {"accuracy": np.where(self._scored[rows], right, np.nan)}
         if task == "detection":
-            outcomes["hit_rate"] = np.where(present[rows], chosen[:, 1], np.nan)
-            outcomes["false_alarm_rate"] = np.where(present[rows], np.nan, chosen[:, 1])
-
-        whole = Bins(np.ones(len(rows), int))
-        binnings: list[Binning] = [("set_size", name, whole) for name in outcomes]
+            outcomes["hit_rate"] = np.where(self._present[rows], chosen[:, 1], np.nan)
+            outcomes["false_alarm_rate"] = np.where(self._present[rows], np.nan, chosen[:, 1])
         if task == "categorization":
             outcomes["above_rate"] = chosen[:, 1]
-        if design := designs.get(cell[:-1]):
-            for by, shared in design.bins.items():
-                here = shared._replace(number=shared.number[np.searchsorted(design.rows, rows)])
-                binnings += [(by, name, here) for name in outcomes]
-        else:
-            shown = {name: values[rows] for name, values in statistics.items()}
-            binnings += _nearest_binnings(
-                shown["min_td"], present[rows], kappas[rows], candidates[rows], bins, locate
-            )
-            binnings += _varied_binnings(shown, candidates[rows], outcomes, bins, locate)
+        return outcomes
 
-        own: list[tuple] = []
-        for by, measure, binned in binnings:
-            if measure in outcomes:
-                scale = scales[rows[0]] if by in DISTANCES and not design else 1
-                own += _points(by, measure, binned, outcomes[measure], scale)
-        chance = 0.5
-        if task == "localization":
-            if not design or design.has_ranks:
-                own += _rank_points(distractors[rows], chosen, candidates[rows])
-            chance = np.mean(1 / candidates[rows])
-        period = scales[rows[0]] * TABLE_PERIOD_DEG
-        points += [(*cell, *point, chance, period) for point in own]
-
-    table = pd.DataFrame(points, columns=_POINT)
-    table = table.astype({"bin": "Int64", "bin_low": float, "bin_high": float, "bin_mean": float})
-    if not designs:
-        del table["bin_mean"]
-    if not option_columns(trials.columns):
-        del table["chance"]
-    if line := line_of(trials):
-        table["feature_scale"] = "log" if line.is_log else "linear"
-    if line or (scales == 1).all():
-        del table["period_deg"]
-    return labelled_like(table, trials)
+    def table(self, points: Iterable[tuple]) -> pd.DataFrame:
+        edges = dict.fromkeys(["bin_low", "bin_high", "bin_mean"], float)
+        table = pd.DataFrame(points, columns=_POINT).astype({"bin": "Int64", **edges})
+        if not self._designs:
+            del table["bin_mean"]
+        if not option_columns(self._trials.columns):
+            del table["chance"]
+        if line := line_of(self._trials):
+            table["feature_scale"] = "log" if line.is_log else "linear"
+        if line or (self._scales == 1).all():
+            del table["period_deg"]
+        return labelled_like(table, self._trials)
 
 
 def _other_designs(trials: pd.DataFrame, bins: int) -> dict[Any, _OtherDesign]:
@@ -191,18 +208,13 @@ def _other_designs(trials: pd.DataFrame, bins: int) -> dict[Any, _OtherDesign]:
 
 
 def _varied_binnings(
-    statistics: dict[str, Floats],
-    candidates: Integers,
-    measures: Collection[str],
-    bins: int,
-    locate: Locate,
+    statistics: dict[str, Floats], candidates: Integers, bins: int, locate: Locate
 ) -> Iterator[Binning]:
     for name in ("td_mean", "distractor_variance"):
         values = np.where(candidates >= SMALLEST_VARIED_SET, statistics[name], np.nan)
         if np.isfinite(values).any():
             edges = empirical_edges(values[np.isfinite(values)], bins)
-            binned = Bins(locate(values, edges), edges[:-1], edges[1:])
-            yield from ((name, measure, binned) for measure in measures)
+            yield name, _MEASURES, Bins(locate(values, edges), edges[:-1], edges[1:])
 
 
 def _nearest_binnings(
@@ -217,15 +229,15 @@ def _nearest_binnings(
     absent_edges = min_td_edges(candidates, bins, kappas)
     if_absent = locate(min_td, absent_edges)
     absent = Bins(if_absent, absent_edges[:-1], absent_edges[1:])
-    false_alarms = "min_td", "false_alarm_rate", absent
+    false_alarms = "min_td", ["false_alarm_rate"], absent
     has_foil = candidates > 1
     if not has_foil.any():
         return [false_alarms]
     edges = min_td_edges(candidates[has_foil] - 1, bins, kappas[has_foil])
     if_present = Bins(locate(min_td, edges), edges[:-1], edges[1:])
     pooled = if_present._replace(number=np.where(present, if_present.number, if_absent))
-    measures = {"accuracy": pooled, "median_rt": if_present, "hit_rate": if_present}
-    return [*(("min_td", name, binned) for name, binned in measures.items()), false_alarms]
+    hits = "min_td", ["median_rt", "hit_rate"], if_present
+    return [("min_td", ["accuracy"], pooled), hits, false_alarms]
 
 
 def _rank_points(distractors: Floats, chosen: Floats, candidates: Integers) -> Iterator[tuple]:

@@ -1,6 +1,8 @@
 """The curves that a model predicts for the trials that were shown."""
 
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -11,8 +13,9 @@ from searchfit.fitting.result import formulas_in, params_in
 from searchfit.observer.effects import Formulas
 from searchfit.observer.parameters import Params
 from searchfit.stats.bins import BINS
-from searchfit.stats.curves import binned_curves
+from searchfit.stats.curves import BinnedTrials, binned_curves
 from searchfit.stats.keys import DATASET
+from searchfit.trials.table import check_trials
 
 # Where a likelihood is estimated, the errors of a bin's trials average out.
 _DRAWS_FOR_BINS = 2048
@@ -53,12 +56,13 @@ def model_curves(
 def fitted_trials(
     trials: pd.DataFrame, fits: pd.DataFrame
 ) -> Iterator[tuple[FitRow, pd.DataFrame]]:
-    """Each row of a table of fits, with the trials that it was fitted to."""
-    rows = trials.groupby(DATASET).indices
-    for fit in fits.to_dict("records"):
-        labels = tuple(fit[key] for key in DATASET)
-        own = trials.iloc[np.asarray(rows[labels] if labels in rows else _pooled(rows, *labels))]
-        yield fit, own if fit["task"] == "joint" else own[own["task"] == fit["task"]]
+    """Each row of a table of fits, with its trials. Neighbours with the same ones share a table."""
+    rows, tasks = trials.groupby(DATASET).indices, trials["task"].to_numpy()
+    for key, alike in groupby(fits.to_dict("records"), itemgetter(*DATASET, "task")):
+        labels, task = key[:-1], key[-1]
+        positions = np.asarray(rows[labels] if labels in rows else _pooled(rows, *labels))
+        own = trials.iloc[positions if task == "joint" else positions[tasks[positions] == task]]
+        yield from ((fit, own) for fit in alike)
 
 
 def _pooled(rows: dict, experiment: str, subject: str, label: str) -> np.ndarray:
@@ -76,17 +80,19 @@ def _pooled(rows: dict, experiment: str, subject: str, label: str) -> np.ndarray
 def each_fit(
     trials: pd.DataFrame, fits: pd.DataFrame
 ) -> Iterator[tuple[FitRow, Likelihood, dict[str, float]]]:
-    """Each row of a table of fits, with the likelihood of its trials and its parameters."""
+    """Each row of a table of fits, with the likelihood of its checked trials and its parameters."""
     for fit, own in fitted_trials(trials, fits):
-        likelihood = Likelihood(own, fit["model"], formulas=formulas_in(fit))
+        likelihood = Likelihood.of_checked(own, fit["model"], formulas=formulas_in(fit))
         yield fit, likelihood, params_in(fit, likelihood.parameters)
 
 
 def fitted_curves(trials: pd.DataFrame, fits: pd.DataFrame) -> pd.DataFrame:
     """The predicted curves of every fit in a table. `fit_task` tells joint fits from the others."""
-    curves = []
+    trials = check_trials(trials).reset_index(drop=True)
+    binned, points, labels = BinnedTrials(trials), [], []
     for fit, likelihood, params in each_fit(trials, fits):
         chances = likelihood.with_draws(_DRAWS_FOR_BINS).response_probabilities(params)
-        own = binned_curves(likelihood.trials, chances)
-        curves.append(own.assign(model=fit["model"], fit_task=fit["task"]))
-    return pd.concat(curves, ignore_index=True)
+        own = list(binned.points(likelihood.trials.index.to_numpy(), chances))
+        points += own
+        labels += [(fit["model"], fit["task"])] * len(own)
+    return binned.table(points).join(pd.DataFrame(labels, columns=["model", "fit_task"]))

@@ -68,7 +68,7 @@ def study_time_fits(
     trials: pd.DataFrame, fits: pd.DataFrame, baseline: str
 ) -> dict[str, pd.DataFrame]:
     """`time_fits` of a study's separate fits, their `curves` by the items, and their comparison."""
-    tables, curves = [], []
+    trials, tables, curves = check_trials(trials), [], []
     for _, own in fits[fits["task"] != "joint"].groupby(CASE, sort=False):
         predictions = list(_predictions(trials, own, seed=0))
         tables.append(_side_by_side(trials, predictions))

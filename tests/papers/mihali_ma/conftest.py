@@ -11,6 +11,7 @@ from searchfit.analyses import registry
 from searchfit.analyses.jobs import run_step
 from searchfit.analyses.results import Results
 from searchfit.papers.mihali_ma import source
+from searchfit.papers.mihali_ma.audit.recipes import rescored
 from searchfit.papers.mihali_ma.importer import import_fits, import_trials
 from searchfit.pipeline.staging import describe
 from searchfit.settings import StudySettings
@@ -75,13 +76,13 @@ def analyse(tmp_path_factory):
             step = next(step for step in waiting if made.keys() >= set(step.reads))
             waiting.remove(step)
             outputs = {name: folder / f"tables/{name}.csv" for name in step.writes}
-            if step.name == "theory" and theory:
+            if theory.keys() >= outputs.keys():
                 for name, path in outputs.items():
                     shutil.copyfile(theory[name], path)
                 continue
             arguments = {**step.options(study), **(files if step.files else {})}
             run_step(step.compute, {name: made[name] for name in step.reads}, arguments, outputs)
-            if step.name == "theory":
+            if not step.reads:
                 theory.update(outputs)
         (folder / "figures").mkdir()
         for suffix in (".pdf", ".png"):
@@ -98,7 +99,10 @@ def audited(analyse, human_trials, published_fits, authors_files):
     """The human study. The authors' fits stand in for ours, so nothing is fitted."""
     study = StudySettings(published="mihali-ma-2020")
     files = {"published_fits": authors_files[2]}
-    return analyse(study, files, trials=human_trials, fits=published_fits)
+    scores = rescored(human_trials, published_fits)["rescored"]
+    return analyse(
+        study, files, trials=human_trials, fits=published_fits.assign(log_likelihood=scores)
+    )
 
 
 class Mirror(ThreadingHTTPServer):

@@ -6,12 +6,13 @@ import pytest
 
 import searchfit as sf
 from searchfit.observer.generative import response_frequencies
-from searchfit.papers.mihali_ma import as_published
 from searchfit.papers.mihali_ma.audit.figures import comparison_rows
-from searchfit.papers.mihali_ma.audit.fits import fit_audit, sampling_sd
+from searchfit.papers.mihali_ma.audit.fits import fit_audit
+from searchfit.papers.mihali_ma.audit.recipes import rescored, sampling_sd
 from searchfit.papers.mihali_ma.audit.rows import agrees
 from searchfit.papers.mihali_ma.audit.shared_noise import SHARED, shared_log_likelihood
 from searchfit.papers.mihali_ma.audit.tests import anova_rows
+from searchfit.papers.mihali_ma.audit.ties import simulate_ties
 from searchfit.tables import read_table
 
 
@@ -146,18 +147,17 @@ def test_agreement_is_to_the_last_printed_digit(printed, value, expected):
 
 
 def test_without_ties_the_two_rules_are_one(make_trials):
-    simulated = as_published.tie_breaking(make_trials(4, n=20), {"J4": 20, "tau": 2}, draws=200)
+    simulated = simulate_ties(make_trials(4, n=20), {"J4": 20, "tau": 2}, draws=200)
     assert not simulated["tied"].any()
     assert list(simulated["first_slot"]) == list(simulated["shared"])
 
 
 def test_both_sets_of_parameters_are_scored_by_one_likelihood(human_trials, published_fits):
     theirs = published_fits.iloc[:2]
-    table = fit_audit(
-        human_trials, theirs, theirs.assign(J2=[0.1, theirs["J2"].iloc[1]]).iloc[::-1]
-    )
+    ours = theirs.assign(J2=[0.1, theirs["J2"].iloc[1]]).iloc[::-1]
+    table = fit_audit(human_trials, rescored(human_trials, theirs), ours)
     assert table["gain"].iloc[0] < -10
-    assert table["gain"].iloc[1] == 0
+    assert table["gain"].iloc[1] == pytest.approx(0, abs=1e-9)
     np.testing.assert_allclose(table["rescored"], table["stored"], atol=1)
 
 

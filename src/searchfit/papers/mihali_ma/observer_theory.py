@@ -18,6 +18,10 @@ SURFACE_PARAMS = {"J4": np.exp(1.8), "tau": np.exp(1.5), "p_present": 0.56}
 _SURFACE_BINS = 7
 
 
+def observer_tables() -> dict[str, pd.DataFrame]:
+    return {"decision_regions": decision_regions(), "search_surface": search_surface()}
+
+
 def decision_regions() -> pd.DataFrame:
     """The decision variable for two measurements, each taken from the target, at even prior odds.
 

@@ -49,8 +49,9 @@ NOISE_IS_NEEDED = {
 """Where the text finds model 2 the better one. Figure A10 itself prints no numbers."""
 
 _NEAREST, _MEAN, _VARIANCE = "min_td", "td_mean", "distractor_variance"
+CORRELATED_SET_SIZES = (3, 4, 6, 10, 14)
 CORRELATIONS = {
-    # Table A1, at set sizes 3, 4, 6, 10 and 14
+    # Table A1, at those set sizes
     ("uniform", _NEAREST, _MEAN): "0.469 0.336 0.217 0.129 0.095",
     ("uniform", _NEAREST, _VARIANCE): "-0.171 -0.138 -0.082 -0.038 -0.019",
     ("uniform", _MEAN, _VARIANCE): "-0.003 0.001 -0.002 -0.003 -0.001",

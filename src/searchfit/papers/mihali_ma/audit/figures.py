@@ -5,9 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from searchfit.papers.mihali_ma import as_published, printed
+from searchfit.papers.mihali_ma import printed
 from searchfit.papers.mihali_ma.audit.rows import Row, sentences
-from searchfit.papers.mihali_ma.display_theory import SET_SIZES
 from searchfit.stats.keys import CASE
 
 # Three standard errors of a correlation over the paper's 100,000 random displays.
@@ -15,14 +14,12 @@ _CORRELATION_TOLERANCE = 0.01
 _NEGLIGIBLE_CORRELATION = 0.05
 
 
-def correlation_rows(correlations: pd.DataFrame) -> Iterator[Row]:
+def correlation_rows(by_recipe: pd.DataFrame, correlations: pd.DataFrame) -> Iterator[Row]:
     """The paper's conclusions rest on each correlation's sign, or on its being negligible."""
     keys = ["distribution", "first", "second", "set_size"]
-    faulty, defined = (
-        t.set_index(keys)["rho"] for t in (as_published.correlations(), correlations)
-    )
+    faulty, defined = (t.set_index(keys)["rho"] for t in (by_recipe, correlations))
     for (distribution, first, second), line in printed.CORRELATIONS.items():
-        for set_size, text in zip(SET_SIZES, line.split(), strict=True):
+        for set_size, text in zip(printed.CORRELATED_SET_SIZES, line.split(), strict=True):
             key, value = (distribution, first, second, set_size), float(text)
             match, by_definition, by_sign = (
                 bool(abs(rho - value) <= _CORRELATION_TOLERANCE)

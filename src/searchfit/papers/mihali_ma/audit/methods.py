@@ -11,13 +11,14 @@ import pandas as pd
 from searchfit.geometry import slot_columns
 from searchfit.papers.mihali_ma import printed
 from searchfit.papers.mihali_ma.audit.rows import Row, agrees
-from searchfit.papers.mihali_ma.display_theory import N_DISPLAYS
-from searchfit.stats.bins import BINS
+from searchfit.stats.limits import BINS
 
 _SUBJECT = ["experiment", "subject"]
 
 
-def design_rows(trials: pd.DataFrame, regression_models: pd.DataFrame) -> Iterator[Row]:
+def design_rows(
+    trials: pd.DataFrame, regression_models: pd.DataFrame, n_displays: int
+) -> Iterator[Row]:
     sessions = trials.groupby([*_SUBJECT, "session"])
     conditions = [*_SUBJECT, "task", "condition"]
     counted = {
@@ -72,7 +73,7 @@ def design_rows(trials: pd.DataFrame, regression_models: pd.DataFrame) -> Iterat
         "simulated displays",
         printed.DISPLAYS_IN_RESULTS,
         int(printed.DISPLAYS_IN_APPENDIX),
-        corrected=N_DISPLAYS,
+        corrected=n_displays,
         section="Results: summary statistics",
         note="Appendix B gives the larger number.",
     )

@@ -11,10 +11,10 @@ from searchfit.fitting.surface import Surface
 from searchfit.observer.model import TASKS, Model
 from searchfit.observer.parameters import Parameter, Params
 from searchfit.observer.parts import DecisionNoise, Observer
-from searchfit.papers.mihali_ma.audit.fits import KEYS
 from searchfit.papers.mihali_ma.audit.rows import Row, sentences
-from searchfit.papers.mihali_ma.importer import MODELS
+from searchfit.papers.mihali_ma.printed import MODELS
 from searchfit.stats.bootstrap import sums_with_intervals
+from searchfit.stats.keys import FIT
 from searchfit.stats.predictions import FitRow, fitted_trials
 
 _TOLERANCE = 0.001
@@ -35,7 +35,7 @@ SHARED = Model(Model.parse(MODELS[0]).rule, (SharedNoise(),))
 
 def shared_log_likelihood(trials: pd.DataFrame, fit: FitRow) -> float:
     """Climb from a joint fit of model 2, with whichever of its two alphas serves both better."""
-    likelihood = Likelihood(trials, SHARED)
+    likelihood = Likelihood.of_checked(trials, SHARED)
     surface = Surface(likelihood, likelihood.parameters)
     starts = [
         tuple((fit | {"alpha": fit[f"alpha_{task}"]})[name] for name in surface.names)
@@ -46,7 +46,7 @@ def shared_log_likelihood(trials: pd.DataFrame, fit: FitRow) -> float:
 
 def shared_noise_row(trials: pd.DataFrame, fits: pd.DataFrame, audit: pd.DataFrame) -> Row:
     """The authors published no such fit, so only ours can test the claim."""
-    separate = fits[(fits["task"] == "joint") & (fits["model"] == MODELS[1])].merge(audit, on=KEYS)
+    separate = fits[(fits["task"] == "joint") & (fits["model"] == MODELS[1])].merge(audit, on=FIT)
     shared = [shared_log_likelihood(own, fit) for fit, own in fitted_trials(trials, separate)]
     loss = separate["ours"] - shared
     by_subject = (2 * loss - 2).groupby([separate["experiment"], separate["subject"]]).sum()

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
+from scipy.linalg import helmert
 
-from searchfit.papers.mihali_ma import as_published, printed
+from searchfit.papers.mihali_ma import printed
 from searchfit.papers.mihali_ma.audit.rows import SIGNIFICANCE, Row, agrees, sentences
-from searchfit.papers.mihali_ma.importer import CONDITIONS
+from searchfit.papers.mihali_ma.printed import CONDITIONS
 from searchfit.stats.anova import (
     ONE_WAY,
     TWO_WAY,
@@ -14,6 +16,7 @@ from searchfit.stats.anova import (
     behaviour_by_set_size,
     precision_by_set_size,
 )
+from searchfit.stats.linear import f_test
 from searchfit.stats.parameters import tau_tests
 
 _PARAMETERS = "Results: model parameters"
@@ -27,6 +30,7 @@ def anova_rows(curves: pd.DataFrame, published: pd.DataFrame, fits: pd.DataFrame
     method_only, corrected = (
         anovas(values)[0].set_index(_ANOVA_KEYS).to_dict("index") for values in (theirs, ours)
     )
+    groups = theirs.groupby(["experiment", "task", "measure"])
     tests = [(labels, "set_size", values) for labels, values in printed.ONE_WAY.items()]
     for (experiment, task), pairs in printed.TWO_WAY.items():
         for effect, values in zip(printed.TWO_WAY_DF, pairs, strict=True):
@@ -35,11 +39,9 @@ def anova_rows(curves: pd.DataFrame, published: pd.DataFrame, fits: pd.DataFrame
         name = f"anova2_e{experiment}_{task}_{measure}_{effect}"
         if condition:
             name = f"anova_e{experiment}_{task}_{condition}_{measure}"
-        own = theirs.groupby(["experiment", "task", "measure"]).get_group(
-            (experiment, task, measure)
-        )
+        own = groups.get_group((experiment, task, measure))
         own = own[own["condition"] == condition] if condition else own
-        recipe = as_published.independent_anova(own).to_dict("index")[effect]
+        recipe = independent_anova(own, effect)
         key = (experiment, task, condition, measure, ONE_WAY if condition else TWO_WAY, effect)
         right, right_on_theirs = corrected[key], method_only[key]
         printed_df = printed.ONE_WAY_DF[experiment] if condition else printed.TWO_WAY_DF[effect]
@@ -80,6 +82,19 @@ def anova_rows(curves: pd.DataFrame, published: pd.DataFrame, fits: pd.DataFrame
                 (reverses, f"Precision is higher in {right['direction']}."),
             ),
         )
+
+
+def independent_anova(values: pd.DataFrame, effect: str) -> dict[str, float]:
+    """The authors' recipe, which takes each subject's values as independent observations."""
+    sizes, conditions = (
+        helmert(values[name].nunique(), full=True).T[pd.factorize(values[name])[0]]
+        for name in ("set_size", "condition")
+    )
+    # The first column of each is constant, and the others are its contrasts.
+    design = (sizes[:, :, None] * conditions[:, None, :]).reshape(len(values), -1)
+    terms = np.arange(design.shape[1]).reshape(sizes.shape[1], -1)
+    tested = {"set_size": terms[1:, 0], "condition": terms[0, 1:], "interaction": terms[1:, 1:]}
+    return f_test(values[["value"]].to_numpy(), design, tested[effect].ravel().tolist()) or {}
 
 
 def t_test_rows(published: pd.DataFrame, fits: pd.DataFrame) -> Iterator[Row]:
