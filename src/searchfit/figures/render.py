@@ -1,6 +1,7 @@
 """From pages to files."""
 
 import io
+import time
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -42,7 +43,7 @@ def write_figures(
     figure, tables = Figure(), {name: with_plain_text(table) for name, table in tables.items()}
     with house_style(), rc_context({"font.family": [small_font(), FONT]}):
         for entry in entries:
-            page = entry.page(tables)
+            started, page = time.process_time(), entry.page(tables)
             if isinstance(page, Page) and differ_only_in_marks(page, earlier):
                 values = recompose(figure, page, simulated)
             else:
@@ -50,6 +51,7 @@ def write_figures(
                 values = compose(figure, page, simulated)
             files += _write(entry, figure, values, folder)
             earlier = page
+            print(f"Made {entry.name} in {time.process_time() - started:.2f} s")
     return files
 
 
