@@ -20,9 +20,10 @@ from searchfit.trials.distractors import display_faults, wrong_period
 from searchfit.trials.findings import Finding
 from searchfit.trials.itemless import is_found_only, is_itemless, unread_presence
 from searchfit.trials.names import LABELS, TOLD
-from searchfit.trials.problems import counted, listed, named_groups
+from searchfit.trials.problems import listed, named_groups
 from searchfit.trials.rows import Integers, Rows
 from searchfit.trials.sheet import as_labels
+from searchfit.words import counted
 
 TRIALS_TESTED = 20_000
 """Of a larger group, a sample of this size is tested, except for copies."""
@@ -98,7 +99,8 @@ class _Study:
     def groups(self, keys: tuple[str, ...]) -> dict[Labels, Integers]:
         """Each group's positions, in an order that does not depend on that of the rows."""
         for key in set(keys) - set(self._codes):
-            codes, labels = pd.factorize(self.trials[key].values, sort=True, use_na_sentinel=False)
+            values: Any = self.trials[key].values
+            codes, labels = pd.factorize(values, sort=True, use_na_sentinel=False)
             self._codes[key] = codes, labels.tolist()
         columns, parts = [self._codes[key] for key in keys], [self._order]
         if varied := [codes for codes, labels in columns if len(labels) > 1]:
@@ -144,7 +146,7 @@ def _told(trials: pd.DataFrame) -> Iterator[Finding]:
     told = pd.Series(as_labels(trials[TOLD]), trials.index).str
     if "distractors" in trials:
         for kind, own in trials[told.contains("distractors")].groupby("distractors"):
-            places = named_groups(_POOLED, list(own.groupby(list(_POOLED)).groups))
+            places = named_groups(_POOLED, [labels for labels, _ in own.groupby([*_POOLED])])
             sentence = f"The trials show that distractors are {kind} ({places}): "
             sentence += f"{DESIGNS_IN_WORDS[str(kind)]}. A column `distractors` can say otherwise."
             yield Finding(TOLD, sentence)

@@ -15,8 +15,9 @@ from searchfit.trials.columns import ColumnFinder, Layout, key
 from searchfit.trials.formats import read_blocks
 from searchfit.trials.mapping import TrialMapping
 from searchfit.trials.names import KEPT
-from searchfit.trials.problems import counted, listed
+from searchfit.trials.problems import listed
 from searchfit.trials.table import as_labels, check_trials
+from searchfit.words import counted
 
 MOST_BYTES = 50_000_000
 _IDS = ("participantid", "subject", "subjectid", "participant", "subjectnr", "subj", "sub", "id")

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from searchfit.errors import InputError
+from searchfit.words import counted
 
 Mask = NDArray[np.bool_]
 
@@ -82,10 +83,6 @@ def shown(value: object) -> str:
     if isinstance(value, str) or pd.isna(value):
         return "a blank"
     return f"{value:g}" if isinstance(value, float) else str(value)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def listed(names: Sequence[str], most: int = 3) -> str:

@@ -26,8 +26,9 @@ from searchfit.trials.limits import MAX_BYTES, MAX_CELL_BYTES, MAX_ROWS
 from searchfit.trials.mapping import TrialMapping, as_mapping
 from searchfit.trials.names import KEPT, LABELS, TWIN
 from searchfit.trials.paths import Files, bids_values, find_files, values_in_path
-from searchfit.trials.problems import Problems, counted, listed, refuse
+from searchfit.trials.problems import Problems, listed, refuse
 from searchfit.trials.table import check_trials, examine
+from searchfit.words import counted
 
 _Result = TypeVar("_Result")
 

@@ -19,9 +19,9 @@ from searchfit.trials.diagnostics import DESIGNS_IN_WORDS, diagnose
 from searchfit.trials.findings import MISCODINGS, MISFITS, AsMeant, Finding, as_meant_names
 from searchfit.trials.itemless import is_found_only, is_itemless
 from searchfit.trials.names import TOLD
-from searchfit.trials.problems import counted
 from searchfit.trials.reading import Reading
 from searchfit.trials.table import is_simulated
+from searchfit.words import counted
 
 _MOST_ROWS = 60
 _BULLET = textwrap.TextWrapper(

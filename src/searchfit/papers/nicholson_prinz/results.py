@@ -7,12 +7,12 @@ from typing import Self
 import pandas as pd
 
 from searchfit.design import Design
-from searchfit.documents.prose import counted
 from searchfit.papers.nicholson_prinz import published
 from searchfit.papers.nicholson_prinz.catalogue import NETWORKS
 from searchfit.papers.nicholson_prinz.project import SUBJECTS
 from searchfit.papers.nicholson_prinz.settings import NetworkSettings, SeriesSettings
 from searchfit.tables import read_table
+from searchfit.words import counted
 
 TRAINING_TITLES = {
     "transfer": "transfer (output layer)",

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from searchfit.documents.prose import counted
 from searchfit.geometry import correct_responses
 from searchfit.papers.nicholson_prinz.project import SUBJECTS
 from searchfit.stats.factors import REGRESSIONS
 from searchfit.stats.summaries import STATISTICS
 from searchfit.tables import read_table
+from searchfit.words import counted
 
 SUBJECT = ["experiment", "subject", "task"]
 TABLES = ("curves", "model_curves", "regressions", "fits")

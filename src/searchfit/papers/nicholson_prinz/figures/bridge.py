@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from searchfit.documents.prose import capitalised
 from searchfit.figures import names
 from searchfit.figures.axes import include, round_ticks
 from searchfit.figures.page import Block, Draw, Page, Tables, select
@@ -16,6 +15,7 @@ from searchfit.papers.nicholson_prinz.bridge.drawing import draw_gabors
 from searchfit.papers.nicholson_prinz.bridge.trials import ring_columns
 from searchfit.papers.nicholson_prinz.figures.panels import show
 from searchfit.papers.nicholson_prinz.project import SUBJECTS
+from searchfit.words import capitalised
 
 FACTORS = {"min_td": "Min T–D", "td_mean": "T–D mean", "distractor_variance": "Variance"}
 

@@ -5,11 +5,11 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 
-from searchfit.documents.prose import capitalised
 from searchfit.figures.axes import plain_number
 from searchfit.figures.panels import draw_points
 from searchfit.figures.style import GREY, Look, category_looks
 from searchfit.papers.nicholson_prinz.results import TRAINING_TITLES
+from searchfit.words import capitalised
 
 TRAINING_LOOKS = category_looks({key: capitalised(text) for key, text in TRAINING_TITLES.items()})
 
