@@ -3,15 +3,17 @@
     python benchmarks/general.py accuracy [--cases 100] [--draws 400000]
     python benchmarks/general.py exact [--cases 100]
     python benchmarks/general.py speed
+    python benchmarks/general.py ratios [--trials 800]
     python benchmarks/general.py fits [--design shared] [--subjects 15]
     python benchmarks/general.py optima [--cases 12]
 
 `accuracy` sets it against plain simulation, in a random design with random parameters from the
 default bounds; `beyond_noise` is the error less three of the simulation's standard errors. `exact`
 sets it against the exact engine, on many more trials. Both exit with 1 past 0.005. `speed` finds
-the time that plain simulation of a lab's rule needs for the same error. `fits` times fits of 1,400
-trials in units of the paper's simulated evaluation, with 1,200 draws per trial. `optima` gives how
-far its fits end below those of the exact engine, by the exact likelihood. All times are CPU times.
+the time that plain simulation of a lab's rule needs for the same error. `ratios` tells how many
+times faster one evaluation is than the paper's, which simulates 1,200 draws per trial. `fits` times
+fits of 1,400 trials in units of the same. `optima` gives how far its fits end below those of the
+exact engine, by the exact likelihood. All times are CPU times.
 """
 
 import argparse
@@ -27,6 +29,7 @@ import pandas as pd
 import searchfit as sf
 from searchfit.engines.general.engine import General
 from searchfit.engines.sampled import SampledLikelihood
+from searchfit.fitting.rough import SEARCH_DRAWS
 from searchfit.fitting.surface import whole_axis
 from searchfit.geometry import RADIANS_PER_DEGREE
 from searchfit.observer.displays import scenes
@@ -154,7 +157,7 @@ def speed(options: argparse.Namespace) -> bool:
     def own(x, kappa, criterion):
         return (kappa * (np.cos(x) - 1) - np.log(i0e(kappa))).max(axis=-1) - np.log(criterion)
 
-    params, ratios = {"J": 9.0, "tau": 12.0, "criterion": 2.5}, []
+    params, gains = {"J": 9.0, "tau": 12.0, "criterion": 2.5}, []
     for size in (1, 2, 4, 8):
         shown = displays(np.random.default_rng(size), [size], 100, "detection", "independent")
         trials = sf.simulate(shown, "max_d+constant", params, seed=0)
@@ -163,8 +166,8 @@ def speed(options: argparse.Namespace) -> bool:
         found, seconds = timed(sf.Likelihood(trials, "own+constant").probabilities, params)
         draws = np.mean(truth * (1 - truth)) / np.mean((found - truth) ** 2)
         plain = timed(SampledLikelihood(trials, "own+constant", draws=2400), params)[1] / 2400
-        ratios.append(plain * draws / seconds)
-        print(f"{size} items: the error of {draws:,.0f} plain draws, {ratios[-1]:.0f} times faster")
+        gains.append(plain * draws / seconds)
+        print(f"{size} items: the error of {draws:,.0f} plain draws, {gains[-1]:.0f} times faster")
 
     trials = sf.example_trials().query("subject == '1' and task == 'detection'")
     model, params = "optimal+constant+equal+oblique", {"J": 20, "beta": 1, "p_present": 0.5}
@@ -172,18 +175,35 @@ def speed(options: argparse.Namespace) -> bool:
     tables = timed(sf.Likelihood(trials, model), params | {"J": 21})[1]
     draws = timed(sf.Likelihood(trials, model, engine=General), params)[1]
     print(f"+equal+oblique takes {draws / tables:.0f} times as long as by the exact engine")
-    return min(ratios) >= 10
+    return min(gains) >= 10
 
 
-def subject(seed: int, design: dict, model: str) -> tuple[pd.DataFrame, dict[str, float]]:
+def subject(
+    seed: int, design: dict, model: str, count: int = 1400
+) -> tuple[pd.DataFrame, dict[str, float]]:
     rng = np.random.default_rng(seed)
-    sizes = [3, 4, 6, 8] if design["task"] == "localization" else [1, 2, 4, 8]
+    sizes = [3, 4, 6, 8] if design["task"] == "localization" or design.get("odd") else [1, 2, 4, 8]
     mean = np.exp(rng.normal(4, 0.6))
     params = {f"J{size}": mean * size**-0.8 for size in sizes} | {
         "tau": np.exp(rng.normal(3, 1)),
         "p_above" if design["task"] == "categorization" else "p_present": rng.normal(0.51, 0.03),
     }
-    return sf.simulate(displays(rng, sizes, 350, **design), model, params, seed=seed), params
+    shown = displays(rng, sizes, count // len(sizes), **design)
+    return sf.simulate(shown, model, params, seed=seed), params
+
+
+def ratios(options: argparse.Namespace) -> bool:
+    rows = []
+    for name, design in DESIGNS.items():
+        trials, params = subject(0, design, "optimal", options.trials)
+        likelihood = sf.Likelihood(trials, "optimal")
+        paper = timed(SampledLikelihood(trials, "optimal"), params)[1]
+        searching = likelihood.with_draws(SEARCH_DRAWS)
+        searching(params | {"tau": 1})
+        times = {"full": timed(likelihood, params)[1], "in_a_search": timed(searching, params)[1]}
+        rows.append({"design": name, **{key: paper / each for key, each in times.items()}})
+    print(pd.DataFrame(rows).round(1).to_string(index=False))
+    return True
 
 
 def fits(options: argparse.Namespace) -> bool:
@@ -216,12 +236,13 @@ def optima(options: argparse.Namespace) -> bool:
 
 
 if __name__ == "__main__":
-    measures = {each.__name__: each for each in (accuracy, exact, speed, fits, optima)}
+    measures = {each.__name__: each for each in (accuracy, exact, speed, ratios, fits, optima)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("--cases", type=int, default=100)
     parser.add_argument("--draws", type=int, default=400_000)
     parser.add_argument("--design", choices=DESIGNS, default="shared")
     parser.add_argument("--subjects", type=int, default=15)
+    parser.add_argument("--trials", type=int, default=800)
     given = parser.parse_args()
     sys.exit(0 if measures[given.measure](given) else 1)

@@ -1,6 +1,6 @@
 # Bhardwaj, van den Berg, Ma & Josić (2016), PLoS ONE 11:e0149402: `./run bhardwaj-2016`.
 # Is one of four items vertical? The conditions are the correlations between the distractors.
-title: Bhardwaj et al. (2016)
+title: Bhardwaj et al. (2016), search among correlated distractors
 plugins: [plugins/correlated.py]
 # Each is fitted in each condition.
 models: [assumed_correlation, uncorrelated]
@@ -18,7 +18,11 @@ mapping:
     # The von Mises concentration that comes closest to a standard deviation of 15°.
     distractor_kappa: 4.23
   values:
-    condition: {"0": r = 0, "0,333333333": r = 1/3, "0,666666667": r = 2/3, "1": r = 1}
+    condition:
+      "0": correlation 0
+      "0,333333333": correlation 1/3
+      "0,666666667": correlation 2/3
+      "1": correlation 1
     distractors:
       {"0": independent, "0,333333333": independent, "0,666666667": independent, "1": shared}
 download:

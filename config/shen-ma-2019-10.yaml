@@ -1,8 +1,8 @@
 # Experiment 10 of Shen & Ma (2019), Psychological Review 126:89: `./run shen-ma-2019-10`.
 # Is the target tilted above or below vertical? The distractors are independent and uniform.
 title: Shen & Ma (2019), Experiment 10
-# Equal precision first, so that the comparison gives the evidence for variable precision.
-models: [optimal+lapse+equal, optimal+lapse]
+# Variable precision, and then equal precision.
+models: [optimal+lapse, optimal+lapse+equal]
 mapping:
   from_path: "{subject}_{session}.mat"
   variable: data

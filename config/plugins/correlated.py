@@ -27,7 +27,7 @@ def log_odds(x, kappa, correlation, p_present):
 @sf.rule("detection", bounds={"p_present": (0.02, 0.98)})
 def correlated(x, kappa, correlation, p_present):
     """The observer knows the spread of the distractors and their correlation on each trial, treats
-    measurement noise as normal, and answers "present" when that is the more probable.
+    measurement noise as normal, and answers “present” when that is the more probable.
     """
     return log_odds(x, kappa, correlation, p_present)
 
@@ -35,14 +35,16 @@ def correlated(x, kappa, correlation, p_present):
 @sf.rule("detection", bounds={"p_present": (0.02, 0.98)})
 def uncorrelated(x, kappa, p_present):
     """The observer knows the spread of the distractors but takes them to be independent, treats
-    measurement noise as normal, and answers "present" when that seems the more probable.
+    measurement noise as normal, and answers “present” when that seems the more probable.
     """
     return log_odds(x, kappa, 0, p_present)
 
 
 @sf.rule("detection", bounds={"p_present": (0.02, 0.98), "assumed": (0, 1)})
 def assumed_correlation(x, kappa, assumed, p_present):
-    """The observer knows the spread of the distractors but assumes one correlation on all trials,
-    treats measurement noise as normal, and answers "present" when that seems the more probable.
+    """Distractors are normal, with a standard deviation of 15°, and any two in a display have the
+    correlation that the condition names. The observer knows their spread, but takes their
+    correlation to be the parameter “assumed”. It treats measurement noise as normal, and answers
+    “present” when that seems the more probable, given the prior “p_present”.
     """
     return log_odds(x, kappa, assumed, p_present)

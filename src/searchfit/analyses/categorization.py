@@ -82,7 +82,7 @@ def section(results: Results) -> Section:
     return Section(
         "categorization",
         ANALYSIS.title,
-        [*passages, f"{ref(table)} gives these proportions at each set size."],
+        [*passages, f"{ref(table)} gives these proportions."],
         headline=_range(results) if len(passages) == 1 else "",
         tables=[table],
     )
@@ -115,4 +115,5 @@ def _pull(shares: pd.DataFrame) -> str:
     if not clauses:
         return ""
     clauses[0] = clauses[0].removesuffix("did") + "lay above the reference rather than below"
-    return f"Averaged over set sizes, it changed {prose.series(clauses)}."
+    opening = "Averaged over set sizes, it" if shares["set_size"].nunique() > 1 else "It"
+    return f"{opening} changed {prose.series(clauses)}."

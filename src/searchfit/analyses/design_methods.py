@@ -90,7 +90,8 @@ def _law(design: Design, kappas: Iterable[float]) -> str:
         spreads = alternatives(setting(float(f"{(factor / each) ** 0.5:.3g}")) for each in peaked)
         laws.append(f"normal, with a standard deviation of {spreads}")
     elif peaked:
-        laws.append(f"von Mises, with a concentration of {alternatives(map(setting, peaked))}")
+        values = alternatives(map(setting, peaked))
+        laws.append(f"von Mises over the period, with a concentration of {values}")
     return " or ".join(laws)
 
 

@@ -12,7 +12,7 @@ LARGEST = 1e25
 
 def binary_chances(margins: NDArray, alphas: Floats) -> Floats:
     """Trials × (0, 1), from margins as trials × draws and each trial's α."""
-    ones = _share_above_zero(margins)
+    ones = (margins > 0).sum(axis=1, dtype=np.int32) / margins.shape[1]
     if (noisy := np.isfinite(alphas)).any():
         halved = np.minimum(alphas[:, None] / 2, 1e12).astype(margins.dtype) * margins
         ones = np.where(noisy, (1 + np.tanh(halved).mean(axis=1, dtype=float)) / 2, ones)
@@ -27,29 +27,6 @@ def item_chances(scores: NDArray, alphas: Floats) -> Floats:
     # The floor avoids subnormal numbers, which are slow.
     weights = np.exp(np.maximum(sharpness * (scores - scores.max(axis=0)), -40))
     return (weights / weights.sum(axis=0)).mean(axis=2, dtype=float).T
-
-
-@compiled(fastmath=True)
-def _share_above_zero(margins: NDArray) -> Floats:
-    """Interpolated between the two draws nearest to 0, so it does not jump when one crosses."""
-    shares, far = np.empty(len(margins)), margins.dtype.type(LARGEST)
-    for trial in range(len(margins)):
-        own, count = margins[trial], 0
-        for draw in range(len(own)):
-            count += own[draw] > 0
-        shares[trial] = count / len(own)
-        if 0 < count < len(own):
-            above, below = far, far
-            for draw in range(len(own)):
-                size = abs(own[draw])
-                # Seldom true, and so quicker than a test of the sign.
-                if size < max(above, below):
-                    if own[draw] > 0:
-                        above = min(above, size)
-                    else:
-                        below = min(below, size)
-            shares[trial] += (above / (above + below) - 0.5) / len(own)
-    return shares
 
 
 @compiled(fastmath=True)

@@ -136,19 +136,3 @@ def _on_circle(drawn: Singles, logs: Singles, log_kappas: Singles, von_mises: Si
                 row = own[draw] - Single(_LEAST_LOG_KAPPA)
                 error[draw] = _looked_up(von_mises, row, deviate[draw])
     return errors
-
-
-@compiled(fastmath=True)
-def measurements(offsets: NDArray, errors: NDArray, linear: bool) -> NDArray:
-    """Items × trials × draws, from trials × items and errors that all trials may share."""
-    x = np.empty((errors.shape[0], len(offsets), errors.shape[2]), errors.dtype)
-    half = errors.dtype.type(math.pi)
-    turn = errors.dtype.type(0 if linear else 2 * math.pi)
-    for item, trial in np.ndindex(x.shape[:2]):
-        offset, own = offsets[trial, item], errors[item, min(trial, errors.shape[1] - 1)]
-        measured = x[item, trial]
-        for draw in range(len(own)):
-            value = offset + own[draw]
-            value = value - turn if value >= half else value
-            measured[draw] = value + turn if value < -half else value
-    return x

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from searchfit.engines.general.choices import LARGEST, binary_chances, item_chances
-from searchfit.engines.general.draws import Singles, deviates, measurements, noise
+from searchfit.engines.general.draws import Singles, deviates, noise
 from searchfit.engines.general.one_angle import grid_for
 from searchfit.engines.general.quick import QUICK
 from searchfit.errors import InputError
@@ -113,19 +113,16 @@ class General:
             which[trials] = number
         observers, grid = [observer for _, observer in parts], self._grids[index]
         if grid and len(observers) == 1 and self._suits_grid(observers[0]):
-            same = np.zeros(len(grid.nodes.rows), int)
-            given = np.zeros((len(same), self._answers[index].shape[1]), bool)
-            scored = _Scored(self._model, grid.nodes, observers, same)
-            chances = grid.interpolated(self._chosen(scored, given, len(which)))
+            scored = _Scored(self._model, grid.nodes, observers, np.zeros_like(grid.nodes.rows))
+            chances = grid.interpolated(self._chosen(scored, len(which), given=False))
         else:
             shown, places = self._distinct[index]
             pairs = which * len(which) + places
             _, first, back = np.unique(pairs, return_index=True, return_inverse=True)
-            given = np.zeros((len(first), self._answers[index].shape[1]), bool)
-            trial, choice = np.nonzero(self._answers[index])
-            given[back[trial], choice] = True
             scored = _Scored(self._model, shown.selected(places[first]), observers, which[first])
-            chances = self._chosen(scored, given, len(which))[:, back]
+            given = np.zeros(scored.shape, bool)
+            np.logical_or.at(given, back, self._answers[index])
+            chances = self._chosen(scored, len(which), given)[:, back]
         for trials, observer in parts:
             if can_slip(observer):
                 own = group.selected(trials)
@@ -136,13 +133,13 @@ class General:
         is_bayesian = observer.variable is None and observer.evidence is evidence
         return _is_built_in(self._model) and is_bayesian and not observer.beta
 
-    def _chosen(self, scored: "_Scored", given: NDArray[np.bool_], n_trials: int) -> Floats:
+    def _chosen(self, scored: "_Scored", n_trials: int, given: NDArray | bool) -> Floats:
         """Blocks × displays × choices. `given` marks the choices that some trial made."""
         if self._draws is None:
             return scored.fully()
-        draws = self._draws * max(min(n_trials, _FEWEST_DISPLAYS) / len(given), 1)
-        chances = np.empty(given.shape)
-        scored.roughly(chances, np.arange(len(given)), draws)
+        chances = np.empty(scored.shape)
+        draws = self._draws * max(min(n_trials, _FEWEST_DISPLAYS) / len(chances), 1)
+        scored.roughly(chances, np.arange(len(chances)), draws)
         if self._draws >= _TELLING_DRAWS:
             rare = np.flatnonzero((given & (chances < _RARE)).any(axis=1))
             scored.roughly(chances, rare, draws * _FOR_RARE)
@@ -186,12 +183,12 @@ class _Scored:
             deciders.setdefault((each.variable, each.evidence, each.pooling), []).append(number)
         self._deciders = [(observers[own[0]], np.isin(which, own)) for own in deciders.values()]
         n_trials, self._n_items = displays.offsets.shape
-        self._shape = (n_trials, self._n_items if self._localizes else 2)
+        self.shape = (n_trials, self._n_items if self._localizes else 2)
         self._drawn = deviates(self._n_items, full_draws(self._n_items))
 
     def fully(self) -> Floats:
         """Blocks × displays × choices."""
-        chances = np.empty((_BLOCKS, *self._shape))
+        chances = np.empty((_BLOCKS, *self.shape))
         for own, drawn in zip(chances, np.split(self._drawn, _BLOCKS, axis=2), strict=True):
             self._fill(own, np.arange(len(own)), drawn, _CLOSE)
         return chances
@@ -256,12 +253,14 @@ class _Scored:
         arithmetic = QUICK if precision == np.float32 else EXACT
         n_items, n_noises, n_draws = errors.shape
         values = np.empty((*[n_items] * self._localizes, len(trials), n_draws), precision)
-        offsets = displays.offsets[trials].astype(precision)
+        offsets = np.array(displays.offsets[trials].T[..., None], precision, order="C")
         for batch in _batches(len(trials), n_items * n_draws, _IN_CACHE):
             error, kappa = errors, kappas
             if n_noises > 1:
                 error, kappa = (np.ascontiguousarray(each[:, batch]) for each in (errors, kappas))
-            x = measurements(offsets[batch], error, displays.scene.linear)
+            x = offsets[:, batch] + error
+            if not displays.scene.linear:
+                x -= math.tau * np.rint(x / math.tau)
             if not _is_built_in(self._model):
                 kappa = np.broadcast_to(kappa, x.shape)
             cues = {name: each[trials[batch]] for name, each in displays.cues.items()}
