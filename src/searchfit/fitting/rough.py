@@ -7,19 +7,18 @@ from wide differences of each trial's probability, whose roughness cancels over 
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import product
+from itertools import compress, product
 
 import numpy as np
-from scipy.optimize import lsq_linear
 
 from searchfit.engines.likelihood import Likelihood
+from searchfit.fitting.climb import best_step
 from searchfit.fitting.result import Start
-from searchfit.fitting.surface import Axis, Point, Surface, moved, whole_axis
+from searchfit.fitting.surface import Axis, Point, Surface, coordinates, moved, point_at, whole_axis
 from searchfit.geometry import Floats
 
 SEARCH_DRAWS = 256
-_SURVEY_DRAWS, _CLOSE_DRAWS, _FINAL_DRAWS = 64, 1024, 4096
-_PROFILE_DRAWS = 2048
+_SURVEY_DRAWS, _CLOSE_DRAWS, _FINAL_DRAWS, _PROFILE_DRAWS = 64, 1024, 4096, 2048
 # Fewer trials than this can afford more draws for each.
 _FEW_TRIALS = 700
 # In log-likelihood units: when climbs with few, more and most draws stop, and how far below the
@@ -83,8 +82,8 @@ class RoughSearch:
         """The highest of the points, and those that are nearly as high and apart from it."""
         kept: list[Point] = []
         for point in sorted(points, key=surface, reverse=True):
-            place = _coordinates(self._whole, point)
-            gaps = [np.abs(place - _coordinates(self._whole, e)).max(initial=0) for e in kept]
+            place = coordinates(self._whole, point)
+            gaps = [np.abs(place - coordinates(self._whole, e)).max(initial=0) for e in kept]
             if not kept or (min(gaps) > _SAME_PEAK and surface(point) > surface(kept[0]) - within):
                 kept.append(point)
         return kept[:_MOST_CLIMBS]
@@ -108,7 +107,7 @@ def profile_ends(surface: Surface, best: Point, drop: float) -> list[Point]:
     """For both directions of each parameter, the point where its profile has fallen by `drop`."""
     slopes = _Slopes(surface, _PROFILE_DRAWS, _Learnt())
     axes = [whole_axis(each) for each in surface.parameters]
-    top, centre = slopes(best), _coordinates(axes, best)
+    top, centre = slopes(best), coordinates(axes, best)
     covariance = np.linalg.inv(_curvature(slopes.scores(best, axes)))
     ends = []
     for index, sign in product(range(len(best)), (-1, 1)):
@@ -118,10 +117,10 @@ def profile_ends(surface: Surface, best: Point, drop: float) -> list[Point]:
         distance = min(np.sqrt(2 * drop * covariance[index, index]), _LONGEST_STEP, room)
         inside, outside = (0.0, 0.0), None
         for _ in range(_MOST_PROFILES * (distance > 0)):
-            start = _point(axes, centre + distance * heading)
+            start = point_at(axes, centre + distance * heading)
             held = [*axes[:index], _held(axes[index], start[index]), *axes[index + 1 :]]
-            point = slopes.climb(start, held, _FINAL_GAIN)
-            heading = (_coordinates(axes, point) - centre) / distance
+            point = slopes.climb(start, held, _FINAL_GAIN / 2)
+            heading = (coordinates(axes, point) - centre) / distance
             depth = np.sqrt(max(top - slopes(point), 0) / drop)
             if depth < 1:
                 inside = (distance, depth)
@@ -133,7 +132,7 @@ def profile_ends(surface: Surface, best: Point, drop: float) -> list[Point]:
                 distance = min(distance / max(depth, 0.4), room)
             if abs(depth - 1) < _NEAR_DEPTH or inside[0] == room:
                 break
-        ends.append(_point(axes, centre + distance * heading))
+        ends.append(point_at(axes, centre + distance * heading))
     return ends
 
 
@@ -165,7 +164,7 @@ class _Slopes(Surface):
         self.evaluations += 1
         parts = []
         for group, affects in enumerate(self._affects):
-            key = (group, *(value for value, does in zip(point, affects, strict=True) if does))
+            key = (group, *compress(point, affects))
             if key not in self._given:
                 self._given[key] = self.likelihood.group_chances(group, self.named(point))
             parts.append(self._given[key])
@@ -177,12 +176,14 @@ class _Slopes(Surface):
         low, high = np.reshape([axis.limits for axis in axes], (-1, 2)).T
         reach = _LONGEST_STEP
         for _ in range(_MOST_STEPS * bool(point)):
-            x = _coordinates(axes, point)
+            x = coordinates(axes, point)
             scores = self.scores(point, axes)
+            slope, curvature = scores.sum(axis=0), _curvature(scores)
             for _ in range(4):
                 room = (np.maximum(low - x, -reach), np.minimum(high - x, reach))
-                step, promised = _newton_step(scores, room)
-                ahead = _point(axes, x + step)
+                step = best_step(slope, curvature, room)
+                promised = slope @ step - step @ curvature @ step / 2
+                ahead = point_at(axes, x + step)
                 gain = self(ahead) - self(point)
                 # Roughness can hide a small gain that the slopes are right about.
                 if gain > 0 or promised - gain < 4 * least_gain:
@@ -223,13 +224,13 @@ class _Slopes(Surface):
         self, point: Point, axes: list[Axis], index: int, heading: Floats, scores: Floats
     ) -> Floats:
         """From a difference along the heading, less the part that the others' `scores` explain."""
-        here, x, key = self._chances(point), _coordinates(axes, point), (index, axes[index])
+        here, x, key = self._chances(point), coordinates(axes, point), (index, axes[index])
         widths, limits = self._learnt.widths, np.transpose([axis.limits for axis in axes])
         while True:
             width = min(widths.get(key, _WIDEST / 3), _WIDEST / np.abs(heading).max())
             ends = np.clip([x - width * heading, x + width * heading], *limits)
             # What stays keeps its exact value, so that the groups it alone affects are remembered.
-            points = (np.where(heading, _point(axes, end), point).tolist() for end in ends)
+            points = (np.where(heading, point_at(axes, end), point).tolist() for end in ends)
             below, above = (self._chances(tuple(each)) for each in points)
             change = (above - below) / (here + _OF_ENDS * (below + above - 2 * here))
             span = ends[1] - ends[0]
@@ -244,27 +245,9 @@ def _held(axis: Axis, value: float) -> Axis:
     return replace(axis, low=axis.nearest(value), high=axis.nearest(value))
 
 
-def _newton_step(scores: Floats, room: tuple[Floats, Floats]) -> tuple[Floats, float]:
-    """The best step within limits, and the gain that it promises."""
-    slope, curvature = scores.sum(axis=0), _curvature(scores)
-    root = np.linalg.cholesky(curvature)
-    # The solver refuses a range without room. A held parameter has no slope, and so stays.
-    limits = room[0], np.maximum(room[1], room[0] + 1e-12)
-    step = lsq_linear(root.T, np.linalg.solve(root, slope), limits, method="bvls").x
-    return step, float(slope @ step - step @ curvature @ step / 2)
-
-
 def _curvature(scores: Floats) -> Floats:
     """The information in the trials. A little more keeps a parameter without effect in place."""
     return scores.T @ scores + 0.01 * np.eye(scores.shape[1])
-
-
-def _point(axes: list[Axis], x: Floats) -> Point:
-    return tuple(axis.value(each) for axis, each in zip(axes, x.tolist(), strict=True))
-
-
-def _coordinates(axes: list[Axis], point: Point) -> Floats:
-    return np.array([axis.coordinate(value) for axis, value in zip(axes, point, strict=True)])
 
 
 def _guesses(surface: Surface) -> list[Point]:

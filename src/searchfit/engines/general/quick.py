@@ -4,7 +4,7 @@ A decision variable made with them is good to about 0.001. Arrays have the items
 and first in memory.
 """
 
-from functools import cache
+from collections.abc import Callable
 
 import numpy as np
 from numba.extending import register_jitable
@@ -19,11 +19,12 @@ from searchfit.observer import arithmetic
 Single = np.float32
 ONE, HALF, FAINTEST = Single(1), Single(0.5), Single(-20)
 
-for _function in (arithmetic.half_circle_z, arithmetic.rough_half_circle_z):
-    register_jitable(fastmath=True, forceinline=True, error_model="numpy")(_function)
+_inlined = register_jitable(fastmath=True, forceinline=True, error_model="numpy")
+_inlined(arithmetic.half_circle_z)
+_inlined(arithmetic.rough_half_circle_z)
 
 
-def _fitted(function: object, degree: int, domain: tuple[float, float]) -> tuple[Single, ...]:
+def _fitted(function: Callable, degree: int, domain: tuple[float, float]) -> tuple[Single, ...]:
     """A polynomial's coefficients, from the highest power down."""
     fit = Chebyshev.interpolate(function, degree, domain)
     return tuple(fit.convert(kind=Polynomial).coef[::-1].astype(Single))
@@ -52,7 +53,8 @@ class Quick(arithmetic.Arithmetic):
         return _log_circle_mean(a.T.ravel(), b.T.ravel()).reshape(a.T.shape).T
 
     def upper_half_z(self, a: NDArray, b: NDArray) -> NDArray:
-        return _upper_half_z(a.T.ravel(), b.T.ravel(), _polynomial()).reshape(a.T.shape).T
+        z = _upper_half_z(a.T.ravel(), b.T.ravel(), arithmetic.half_circle_polynomial())
+        return z.reshape(a.T.shape).T
 
     def log_tails(self, z: NDArray) -> tuple[NDArray, NDArray]:
         upper, lower = _log_tails(z.T.ravel())
@@ -65,12 +67,7 @@ class Quick(arithmetic.Arithmetic):
 QUICK = Quick()
 
 
-@cache
-def _polynomial() -> arithmetic.Polynomial:
-    return arithmetic.half_circle_polynomial()
-
-
-@compiled(fastmath=True, inline=True)
+@_inlined
 def _series(coefficients: tuple[Single, ...], x: Single) -> Single:
     total = Single(0)
     for coefficient in coefficients:
@@ -78,7 +75,7 @@ def _series(coefficients: tuple[Single, ...], x: Single) -> Single:
     return total
 
 
-@compiled(fastmath=True, inline=True)
+@_inlined
 def _log(x: Single) -> Single:
     """To 3e-6, from the exponent of x and a factor between 2/3 and 4/3."""
     bits = Single(x).view(np.int32)
