@@ -37,9 +37,7 @@ use rule fit as family_fit with:
 use rule fit_batch as subject_checks with:
     input:
         trials=batch_trials,
-        fits=lambda wildcards: family_receipts(
-            wildcards, batch_members(wildcards)
-        ),
+        fits=lambda wildcards: family_receipts(wildcards, batch_members(wildcards)),
         code=code(EXTENDED_STEPS),
     output:
         receipt=CHECKS_BATCH,

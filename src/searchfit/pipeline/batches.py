@@ -144,4 +144,4 @@ def _compute(step: Step) -> tuple[dict[str, dict], str]:
     with redirect_stdout(io.StringIO()) as printed, redirect_stderr(printed):
         load_plugins(step.get("plugins", {}))
         results = resolve_name(step["function"])(step["trials"], step["fits"], **step["options"])
-    return results, f"in {time.process_time() - started:.1f} s\n{printed.getvalue()}"
+    return results, f"in {time.process_time() - started:.2f} s\n{printed.getvalue()}"
