@@ -1,10 +1,12 @@
 """One evaluation, and one whole fit, against the paper's 1,200-draw simulation in the same run.
 
     python benchmarks/likelihood.py [--trials 800] [--distractor-kappa 0] [--family | MODEL ...]
-                                    [--formula [FORMULA ...]]
+                                    [--formula [FORMULA ...]] [--human TRIALS.csv [--every 6]]
 
 One thread, CPU time, simulated trials, and new parameters at every call. Tables are built by a
 first pass over other parameters; `tables_s` is what that pass took beyond its evaluations.
+`--human` takes every so many data sets of a trial table instead, at parameters scattered round each
+one's fit. For AVX2 alone, set NUMBA_CPU_NAME=haswell and NUMBA_CPU_FEATURES=+avx2,+fma.
 `--family` times fewer evaluations, and no fits, of every rule with and without each costly part.
 `--formula` times those formulas together or, without any, one on each parameter in turn. They can
 name the numbers `x` and `y`, which are uniform from −1 to 1, and the categories `c2`, `c8` and
@@ -65,6 +67,53 @@ def targets(model: Model, task: str) -> list[str]:
     return list(dict.fromkeys(each.family or each.name for each in model.parameters([2], [task])))
 
 
+def timed(
+    exact: sf.Likelihood, baseline: sf.Likelihood, draw: Callable[[], dict], calls: int
+) -> tuple[float, float, float]:
+    """The seconds of one evaluation, of one of the baseline's, and of building the tables."""
+    first_pass = cpu_seconds(list, map(exact, [draw() for _ in range(ROUNDS * calls)]))
+    ours = theirs = 0.0
+    # Alternating, so that a change in the machine's load meets both.
+    for _ in range(ROUNDS):
+        points = [draw() for _ in range(calls)]
+        ours += cpu_seconds(list, map(exact, points)) / calls / ROUNDS
+        plain = {each.name: points[0][each.name] for each in baseline.parameters}
+        theirs += cpu_seconds(baseline, plain) / ROUNDS
+    return ours, theirs, first_pass - ROUNDS * calls * ours
+
+
+def measure_human(trials: pd.DataFrame, model: str) -> tuple[float, float]:
+    exact, fit, rng = sf.Likelihood(trials, model), sf.fit(trials, model), np.random.default_rng(0)
+
+    def draw() -> dict[str, float]:
+        spreads = {name: 0.02 if name == "p_present" else 0.2 for name in fit.params}
+        return {
+            name: float(np.clip(value * rng.lognormal(0, spreads[name]), *fit.bounds[name]))
+            for name, value in fit.params.items()
+        }
+
+    return timed(exact, SampledLikelihood(trials, model), draw, calls=100)[:2]
+
+
+def human(models: list[str], file: str, every: int) -> pd.DataFrame:
+    datasets = list(sf.read_trials(file).groupby(["experiment", "subject", "condition"]))[::every]
+    rows = []
+    for model, task in product(models, TASKS):
+        with threadpool_limits(1):
+            times = [measure_human(own[own["task"] == task], model) for _, own in datasets]
+        ours, theirs = np.transpose(times)
+        rows.append(
+            {
+                "task": task,
+                "model": model,
+                "evaluation_ms": round(1e3 * ours.mean(), 3),
+                "times_faster": round(theirs.mean() / ours.mean()),
+                "slowest_data_set": round(theirs.mean() / ours.max()),
+            }
+        )
+    return pd.DataFrame(rows)
+
+
 def measure(
     task: str, model: str, count: int, kappa: float, brief: bool, formulas: list[str]
 ) -> dict:
@@ -95,14 +144,7 @@ def measure(
         }
         return values | {each.name: rng.uniform(-1, 1) for each in exact.effects.parameters}
 
-    first_pass = cpu_seconds(list, map(exact, [draw() for _ in range(ROUNDS * calls)]))
-    ours = theirs = 0.0
-    # Alternating, so that a change in the machine's load meets both.
-    for _ in range(ROUNDS):
-        points = [draw() for _ in range(calls)]
-        ours += cpu_seconds(list, map(exact, points)) / calls / ROUNDS
-        plain = {each.name: points[0][each.name] for each in baseline.parameters}
-        theirs += cpu_seconds(baseline, plain) / ROUNDS
+    ours, theirs, tables = timed(exact, baseline, draw, calls)
     row = {
         "task": task,
         "model": model,
@@ -110,7 +152,7 @@ def measure(
         "baseline_s": round(theirs, 2),
         "evaluation_ms": round(1e3 * ours, 3),
         "times_faster": round(theirs / ours),
-        "tables_s": round(first_pass - ROUNDS * calls * ours, 2),
+        "tables_s": round(tables, 2),
     }
     if brief:
         return row
@@ -141,8 +183,13 @@ if __name__ == "__main__":
     parser.add_argument("--distractor-kappa", type=float, default=0.0)
     parser.add_argument("--family", action="store_true")
     parser.add_argument("--formula", nargs="*")
+    parser.add_argument("--human")
+    parser.add_argument("--every", type=int, default=6)
     arguments = parser.parse_args()
     models = FAMILY if arguments.family else arguments.models
     brief = arguments.family or arguments.formula is not None
-    table = main(models, arguments.trials, arguments.distractor_kappa, brief, arguments.formula)
+    if arguments.human:
+        table = human(models, arguments.human, arguments.every)
+    else:
+        table = main(models, arguments.trials, arguments.distractor_kappa, brief, arguments.formula)
     print(table.to_string(index=False))

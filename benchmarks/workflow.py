@@ -32,8 +32,8 @@ MANY = 32
 # Snakemake's own account of the jobs, in place of the progress bar.
 PLAIN = ("--quiet", "reason")
 ON_MANY_CORES = (
-    f"import snakemake.utils as u, searchfit.cli.main as m; u.available_cpu_count = lambda: {MANY}; "
-    "m.main()"
+    f"import snakemake.utils; snakemake.utils.available_cpu_count = lambda: {MANY}; "
+    "import searchfit.cli.main; searchfit.cli.main.main()"
 )
 
 

@@ -18,6 +18,7 @@ from searchfit.observer.formulas import check_targets, parse_formulas
 from searchfit.observer.plugins import load_plugins
 from searchfit.pipeline.datasets import of_task, split
 from searchfit.pipeline.fit_job import fit_cell
+from searchfit.pipeline.jobs import spare_the_collector
 from searchfit.pipeline.machine import FIT_MB, free_memory_mb
 from searchfit.pipeline.sources import participants_file
 from searchfit.pipeline.staging import check_models
@@ -107,7 +108,9 @@ def fit_all(
 def _fit_models(
     dataset: Dataset, task: str, trials: pd.DataFrame, models: list[str], settings: StudySettings
 ) -> list[Fit] | str:
-    load_plugins(settings.plugins)  # A worker process starts without them.
+    # A worker process starts with neither.
+    spare_the_collector()
+    load_plugins(settings.plugins)
     options = {m: {**settings.fitting.options(m), "formulas": settings.formulas} for m in models}
     try:
         return fit_cell(dataset, task, trials, options)

@@ -25,7 +25,10 @@ from searchfit.files import write_text
 _ROOM_BYTES = 2**20
 
 
-part = register_jitable(fastmath=True, error_model="numpy")
+# Nothing calls these from C, and a wrapper for that would take a tenth of the time to compile.
+_OPTIONS: dict[str, Any] = {"no_cfunc_wrapper": True}
+
+part = register_jitable(fastmath=True, error_model="numpy", **_OPTIONS)
 """For what only compiled code calls. It compiles sooner, and Python runs it as it is written."""
 
 
@@ -41,7 +44,9 @@ def compiled(fastmath: bool = False, inline: bool = False) -> Callable[[Callable
             options: dict[str, Any] = (
                 {"forceinline": True, "error_model": "numpy"} if inline else {}
             )
-            return numba.njit(fastmath=fastmath, cache=bool(folder), **options)(function)
+            return numba.njit(fastmath=fastmath, cache=bool(folder), **options, **_OPTIONS)(
+                function
+            )
         finally:
             config.CACHE_DIR = others
 

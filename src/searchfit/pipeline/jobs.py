@@ -8,6 +8,7 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +56,7 @@ def logged(log: PathLike) -> Iterator[None]:
         print(f"CPU {sum(os.times()[:4]):.1f} s")
 
 
+@cache
 def spare_the_collector() -> None:
     """Looking for garbage among the libraries' objects would take a fifth of a short life."""
     gc.set_threshold(100_000)

@@ -5,7 +5,6 @@ Re Σ_j a_j exp(−s_j S), its expectation is a product over independent items. 
 whole band of α and T, so that they can be tabulated; only the weights a_j follow the parameters.
 """
 
-import cmath
 import math
 from functools import cache
 from typing import Any
@@ -104,6 +103,13 @@ def smooth_expansion(band: int) -> SmoothExpansion:
 
 
 @part
+def complex_exp(z: complex) -> complex:
+    """Of finite values. Numba's own allows for all others, and is slow to compile."""
+    size = math.exp(z.real)
+    return complex(size * math.cos(z.imag), size * math.sin(z.imag))
+
+
+@part
 def noise_factor(rate: complex, threshold: float, alpha: float) -> complex:
     """E exp(rate (T′ − T)) for the threshold T′ = T exp(logistic / α), to second order in 1/α."""
     y = rate * (math.pi * threshold / alpha)
@@ -111,7 +117,7 @@ def noise_factor(rate: complex, threshold: float, alpha: float) -> complex:
         return 1 + 0j
     if abs(y.imag) > 25:
         return 0j
-    turn = cmath.exp(1j * y)
+    turn = complex_exp(1j * y)
     cosecant = 2j * turn / (turn * turn - 1)
     cotangent = turn * cosecant - 1j
     curvature = y * (2 * cotangent * cotangent + 1) - 2 * cotangent
@@ -145,7 +151,7 @@ class Series:
 def _weigh_terms(
     rates: Complexes, window: Complexes, threshold: float, alpha: float, weights: Singles
 ) -> None:
-    plain, turn = cmath.exp(rates[0] * threshold), cmath.exp((rates[1] - rates[0]) * threshold)
+    plain, turn = complex_exp(rates[0] * threshold), complex_exp((rates[1] - rates[0]) * threshold)
     for term in range(len(rates)):
         weight = window[term] * plain * noise_factor(rates[term], threshold, alpha)
         plain *= turn

@@ -7,7 +7,6 @@ of an item's heaps at 0 and at 1. These vary slowly with log frequency, so that 
 reach a very fine resolution.
 """
 
-import cmath
 import math
 from functools import cache, lru_cache
 from typing import Any
@@ -16,7 +15,13 @@ import numpy as np
 
 from searchfit.engines.compiled import compiled
 from searchfit.engines.tabulated import lattice
-from searchfit.engines.tabulated.expansions import Complexes, noise_factor, passed, side_by_side
+from searchfit.engines.tabulated.expansions import (
+    Complexes,
+    complex_exp,
+    noise_factor,
+    passed,
+    side_by_side,
+)
 from searchfit.engines.tabulated.grids import Singles
 from searchfit.engines.tabulated.lanes import LANES, aligned
 from searchfit.engines.tabulated.tables import ItemTable, singles
@@ -123,7 +128,7 @@ def _weigh(
             break
         rate = complex(damping, _FINE_FREQUENCIES[point])
         weight = lacking[point] * passed(rate.imag, fade) * noise_factor(rate, threshold, alpha)
-        weight *= cmath.exp(rate * (threshold - whole))
+        weight *= complex_exp(rate * (threshold - whole))
         # Quadratic interpolation in log frequency.
         middle, x = _MIDDLES[point], _POSITIONS[point] - _MIDDLES[point]
         weights[0, middle - 1] += weight * (x * (x - 1) / 2)
