@@ -23,13 +23,13 @@ from searchfit.engines.tabulated.expansions import (
     side_by_side,
 )
 from searchfit.engines.tabulated.grids import Singles
-from searchfit.engines.tabulated.lanes import LANES, aligned
+from searchfit.engines.tabulated.lanes import LANES, aligned, filled, load, store
 from searchfit.engines.tabulated.tables import ItemTable, singles
 from searchfit.geometry import Floats
 from searchfit.observer.evidence import Scorer
 from searchfit.observer.parts import Observer
 
-_COUNT = 16
+_COUNT = LANES
 _LOWEST = 14.0
 _LOG_SPACING = 0.7
 _FREQUENCIES = _LOWEST * np.exp(_LOG_SPACING * np.arange(_COUNT))
@@ -170,21 +170,22 @@ def _as_products(heaps: Singles, weights: Complexes, turns: Complexes) -> tuple[
             if abs(weights[row, node].real) + abs(weights[row, node].imag) >= 1e-4:
                 used = node + 1
     half = (used * turns.shape[1] + LANES - 1) // LANES * LANES
-    rows, flat = heaps.shape[0] * heaps.shape[1], heaps.reshape(-1)
-    table, spread = aligned(rows * 2 * half), aligned(len(weights) * 2 * half)
+    rows = heaps.shape[0] * heaps.shape[1]
+    table, spread = aligned(2 * rows * half + LANES), aligned(2 * len(weights) * half)
     for column in range(half):
-        turn, node = column // used, column % used
-        of_zero = z = factor = 0j
-        if turn < turns.shape[1]:
-            of_zero, z, factor = turns[0, turn], turns[1, turn], turns[2, turn]
+        factor = turns[2, column // used] if column < used * turns.shape[1] else 0j
         for row in range(len(weights)):
-            weight, at = weights[row, node] * factor, np.uint64(row * 2 * half + column)
-            spread[at], spread[at + np.uint64(half)] = weight.real, weight.imag
-        for row in range(rows):
-            at, count = np.uint64(row * 4 * _COUNT + node), np.uint64(_COUNT)
-            at_zero = complex(flat[at], flat[at + count])
-            at += count + count
-            value = of_zero * at_zero + z * complex(flat[at], flat[at + count])
-            at = np.uint64(row * 2 * half + column)
-            table[at], table[at + np.uint64(half)] = value.real, value.imag
-    return table.reshape(heaps.shape[0], heaps.shape[1], 2 * half), spread
+            weight, at = weights[row, column % used] * factor, 2 * row * half + column
+            spread[at], spread[at + half] = weight.real, weight.imag
+    # Real parts, then imaginary ones. Each run holds all frequencies, and the next overwrites those
+    # that are not used.
+    for halves in range(2 * rows):
+        row, is_imaginary = halves // 2 * 4 * LANES, halves % 2
+        at_zero = load(heaps, row + is_imaginary * LANES)
+        real, imaginary = load(heaps, row + 2 * LANES), load(heaps, row + 3 * LANES)
+        store(table, (halves + 1) * half - LANES, filled(0))
+        for turn in range(turns.shape[1]):
+            z = turns[1, turn] * (-1j if is_imaginary else 1 + 0j)
+            values = turns[0, turn].real * at_zero + z.real * real - z.imag * imaginary
+            store(table, halves * half + turn * used, values)
+    return table[: 2 * rows * half].reshape(heaps.shape[0], heaps.shape[1], 2 * half), spread
