@@ -1,9 +1,11 @@
 """Times each feature through the library, the command and the workflow, as a study grows.
 
-    python benchmarks/features.py [--subjects 17] [--factor 10] [library] [command] [workflow]
+    python benchmarks/features.py [--study paper] [--subjects 17] [--factor 10]
+                                  [library] [command] [workflow]
 
-The study is simulated in the paper's design: per subject, two conditions, two tasks and 3,200
-trials. It is timed as it is, with `factor` times the trials, and with `factor` times the subjects.
+The study is simulated, with 3,200 trials per subject. `paper` has that paper's design. `effects`
+fits it with `J ~ condition`, and `times` has set sizes and response times alone. It is timed as it
+is, with `factor` times the trials, and with `factor` times the subjects.
 Each measurement is a fresh process. `growth` is its CPU time over that at the first size, and
 `peak_mb` is that of its largest process.
 """
@@ -18,33 +20,63 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
+import times
 
+import searchfit as sf
 from searchfit.simulated import SimulationSettings, simulate_study
 
+STUDY = "config/study.yaml"
 READ = "import searchfit as sf; trials = sf.read_trials('trials.csv'); "
 CELLS = "trials.groupby(['subject', 'condition', 'task'])"
+SUBJECTS = "trials.groupby(['subject', 'task'])"
 LIBRARY = {
-    "read": "",
-    "simulate": "sf.simulate(trials, 'optimal+constant', dict(J=5, tau=5, p_present=0.5), seed=0)",
-    "curves": "sf.curves(trials)",
-    "factor importance": "sf.factor_importance(trials)",
-    "fit": f"[sf.fit(own, 'optimal+noise') for _, own in {CELLS}]",
+    "paper": {
+        "read": "",
+        "simulate": "sf.simulate(trials, 'optimal+constant', dict(J=5, tau=5, p_present=0.5), 0)",
+        "curves": "sf.curves(trials)",
+        "factor importance": "sf.factor_importance(trials)",
+        "fit": f"[sf.fit(own, 'optimal+noise') for _, own in {CELLS}]",
+    },
+    "effects": {
+        "fit": f"[sf.fit(own, 'optimal', formulas=['J ~ condition']) for _, own in {SUBJECTS}]"
+    },
+    "times": {
+        "tables": "sf.search_times(trials)",
+        "fit": f"[sf.fit(own, 'guided') for _, own in {SUBJECTS}]",
+    },
 }
-FEATURES = {
-    "library": {name: ["-c", READ + code] for name, code in LIBRARY.items()},
-    "command": {name: ["-m", "searchfit", name, "trials.csv"] for name in ("check", "fit")},
-    "workflow": dict.fromkeys(("from nothing", "nothing to do"), ("-m", "searchfit", "run")),
+SETTINGS = {
+    "paper": "",
+    "effects": "models: [optimal]\njoint: false\nformulas: [J ~ condition]\n",
+    "times": "models: [guided]\n",
 }
 
 
-def write_study(folder: Path, subjects: int, trials_per_set_size: int) -> None:
-    design = SimulationSettings(
-        experiments={"1": {"subjects": subjects, "slots": 6}},
-        trials_per_set_size=trials_per_set_size,
-    )
-    simulate_study(design)[0].assign(simulated=1).to_csv(folder / "trials.csv", index=False)
+def features(study: str) -> dict[str, dict[str, list[str]]]:
+    command = ["-m", "searchfit"]
+    return {
+        "library": {name: ["-c", READ + code] for name, code in LIBRARY[study].items()},
+        "command": {name: [*command, name, "--study", STUDY] for name in ("check", "fit")},
+        "workflow": {name: [*command, "run"] for name in ("from nothing", "nothing to do")},
+    }
+
+
+def write_study(folder: Path, study: str, subjects: int, trials_per_set_size: int) -> None:
+    if study == "times":
+        shown = pd.concat([times.CELLS] * 2 * trials_per_set_size, ignore_index=True)
+        trials = pd.concat(
+            sf.simulate(shown.assign(subject=each), "guided", times.TRUTHS["guided"], seed=each)
+            for each in range(subjects)
+        )
+    else:
+        design = SimulationSettings(
+            experiments={"1": {"subjects": subjects, "slots": 6}},
+            trials_per_set_size=trials_per_set_size,
+        )
+        trials = simulate_study(design)[0]
+    trials.assign(simulated=1).to_csv(folder / "trials.csv", index=False)
     (folder / "config").mkdir()
-    (folder / "config/study.yaml").write_text("files: [trials.csv]\n")
+    (folder / STUDY).write_text(f"files: [trials.csv]\n{SETTINGS[study]}")
 
 
 def measure(arguments: list[str], folder: Path) -> dict[str, float]:
@@ -65,7 +97,8 @@ def measure(arguments: list[str], folder: Path) -> dict[str, float]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("interfaces", nargs="*", default=list(FEATURES))
+    parser.add_argument("interfaces", nargs="*", default=["library", "command", "workflow"])
+    parser.add_argument("--study", choices=LIBRARY, default="paper")
     parser.add_argument("--subjects", type=int, default=17)
     parser.add_argument("--factor", type=int, default=10)
     options = parser.parse_args()
@@ -74,9 +107,9 @@ if __name__ == "__main__":
         with TemporaryDirectory() as name:
             # A child's peak memory counts what this process held when it started the child.
             with ProcessPoolExecutor(1) as pool:
-                pool.submit(write_study, Path(name), *size).result()
+                pool.submit(write_study, Path(name), options.study, *size).result()
             for interface in options.interfaces:
-                for feature, arguments in FEATURES[interface].items():
+                for feature, arguments in features(options.study)[interface].items():
                     labels = {"interface": interface, "feature": feature, "subjects": size[0]}
                     rows.append(
                         labels | {"trials": 16 * size[0] * size[1]} | measure(arguments, Path(name))
