@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from searchfit.analyses import places
 from searchfit.analyses.analysis import Analysis, Step
 from searchfit.analyses.effects import ACCURACY, FALSE_ALARMS, HITS, LABELS, TIME
-from searchfit.analyses.trends import Measure, anova_table, f_test
+from searchfit.analyses.trends import Measure, anova_table, f_test, t_test
 from searchfit.analyses.wording import beyond_family, finding, quantity, size, term
 from searchfit.documents import prose
 from searchfit.documents.parts import Columns, Line, Section, Table, ref, sectioned
@@ -123,10 +123,7 @@ def _heading(table: pd.DataFrame, own: pd.DataFrame) -> str:
 
 
 def _statistics(test: Row) -> str:
-    if math.isnan(test["t"]):
-        return f"{size(test)}; {prose.p_equals(test['p'])}"
-    t = prose.equals(f"𝑡({_df(test['df'])})", number(test["t"], 2))
-    return f"{size(test)}; {t}, {prose.p_equals(test['p'])}"
+    return f"{size(test)}; {prose.p_equals(test['p']) if math.isnan(test['t']) else t_test(test)}"
 
 
 def _df(degrees: float) -> str:
@@ -201,16 +198,14 @@ def _tests_table(results: Results) -> Table:
 
     def line(row: Row) -> Line:
         digits = 2 if math.isnan(row["se"]) else max(2, 1 - math.floor(math.log10(row["se"])))
-        low, high, estimate = (number(row[name], digits) for name in ("low", "high", "estimate"))
-        tested = not math.isnan(row["p"])
         return [
             row["parameter"],
             term(row) + (_DOUBTFUL if row["n_doubtful"] > 0 else ""),
             number(row["n_subjects"]),
-            f"{estimate}{NO_BREAK}[{low},{NO_BREAK}{high}]" if tested else estimate,
+            prose.bracketed(*(number(row[name], digits) for name in ("estimate", "low", "high"))),
             number(row["t"], 2),
             _df(row["df"]),
-            prose.probability(row["p"]) if tested else prose.NO_VALUE,
+            prose.NO_VALUE if math.isnan(row["p"]) else prose.probability(row["p"]),
         ]
 
     def heading(row: Row) -> str:
@@ -277,19 +272,14 @@ def _case(row: Row) -> str:
 def _means_table(results: Results) -> Table:
     means = results.table("effect_means")
     measures = [e.name for e in (ACCURACY, HITS, FALSE_ALARMS, TIME)]
-    wide = means.drop_duplicates([*CASE, "cell", "between_group"])
-    cells = {
-        tuple(row[key] for key in (*CASE, "cell", "between_group", "measure")): number(
-            row["mean"], 2
-        )
-        + ("" if math.isnan(row["sem"]) else f"{NO_BREAK}±{NO_BREAK}{number(row['sem'], 2)}")
-        for row in records(means)
-    }
+    place = [*CASE, "cell", "between_group"]
 
     def line(row: Row) -> Line:
-        place = tuple(row[key] for key in (*CASE, "cell", "between_group"))
-        values = (cells.get((*place, name), "") for name in measures)
-        return [row["between_group"], row["cell"], str(row["n_subjects"]), *values]
+        cells = dict.fromkeys(measures, "")
+        for own in results.rows("effect_means", **{key: row[key] for key in place}):
+            error = f"{NO_BREAK}±{NO_BREAK}{number(own['sem'], 2)}" if own["sem"] >= 0 else ""
+            cells[own["measure"]] = number(own["mean"], 2) + error
+        return [row["between_group"], row["cell"], str(row["n_subjects"]), *cells.values()]
 
     factors = [
         capitalised(" or ".join(filter(None, means[n].unique()))) for n in ("between", "within")
@@ -299,7 +289,7 @@ def _means_table(results: Results) -> Table:
         "Performance in each cell",
         "Means over subjects, with standard errors. Median times pool right and wrong answers.",
         [*factors, "Subjects", *(LABELS[name] for name in measures)],
-        sectioned(wide, _case, line),
+        sectioned(means.drop_duplicates(place), _case, line),
         stubs=2,
     )
 

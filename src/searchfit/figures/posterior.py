@@ -1,7 +1,6 @@
 """Forest, trace and predictive plots of a hierarchical fit, made from its tables alone."""
 
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,7 +12,7 @@ from searchfit.errors import InputError, unknown_name
 from searchfit.figures import names as words
 from searchfit.figures.axes import include, log_ticks, round_ticks, set_size_axis
 from searchfit.figures.layout import compose
-from searchfit.figures.page import Block, Page, in_rows, select
+from searchfit.figures.page import Block, Page, in_rows, panel_block, select
 from searchfit.figures.panels import side_by_side
 from searchfit.figures.style import (
     BAND_ALPHA,
@@ -107,7 +106,7 @@ def plot_predictive(posterior: "Posterior") -> Figure:
 def forest_page(summary: pd.DataFrame, subjects: pd.DataFrame) -> Page:
     """From `Posterior.summary` and `Posterior.subjects`."""
     blocks = [
-        _block(name, _forest_panel, select(summary, name=name), select(subjects, name=name))
+        panel_block(name, _forest_panel, rows=select(summary, name=name), subjects=subjects)
         for name in summary["name"]
     ]
     return _page(blocks, summary, [_POPULATION, _SUBJECT], per_row=3, height=54)
@@ -117,7 +116,7 @@ def trace_page(traces: pd.DataFrame) -> Page:
     """From `Posterior.traces()`."""
     looks = category_looks({at: f"Chain {at + 1}" for at in traces["chain"].unique()}, "line")
     by_name = traces.groupby("name", sort=False)
-    blocks = [_block(str(name), _trace_panel, own, looks) for name, own in by_name]
+    blocks = [panel_block(str(name), _trace_panel, draws=own, looks=looks) for name, own in by_name]
     return _page(blocks, traces, list(looks.values()), per_row=3, height=24)
 
 
@@ -134,7 +133,7 @@ def predictive_page(predictive: pd.DataFrame) -> Page:
     ]
     sizes = sorted(table["set_size"].unique())
     blocks = [
-        _block(str(title), _predictive_panel, own, looks, sizes)
+        panel_block(str(title), _predictive_panel, cells=own, looks=looks, sizes=sizes)
         for title, own in table.groupby(np.array(titles), sort=False)
     ]
     keys = [*looks.values(), Look("Predicted (95%)", GREY, key="band")]
@@ -143,10 +142,6 @@ def predictive_page(predictive: pd.DataFrame) -> Page:
 
 def _level(column: object, value: object) -> str:
     return str(value) if column == "condition" else f"{column} = {value}"
-
-
-def _block(title: str, panel: Callable, *arguments: object) -> Block:
-    return Block(title, [("", partial(panel, *arguments))])
 
 
 def _page(
@@ -158,8 +153,9 @@ def _page(
     return Page(in_rows(blocks, per_row), keys, panel_height=height, least_span=per_row, note=note)
 
 
-def _forest_panel(population: pd.DataFrame, subjects: pd.DataFrame, ax: Axes) -> pd.DataFrame:
-    name, mean, lower, upper = population[["name", "mean", "lower", "upper"]].iloc[0]
+def _forest_panel(ax: Axes, rows: pd.DataFrame, subjects: pd.DataFrame) -> pd.DataFrame:
+    name, mean, lower, upper = rows[["name", "mean", "lower", "upper"]].iloc[0]
+    subjects = select(subjects, name=name)
     count = len(subjects)
     places, top = np.arange(count) + 1.0, -max(0.5, count / 16)
     if count:
@@ -179,7 +175,7 @@ def _forest_panel(population: pd.DataFrame, subjects: pd.DataFrame, ax: Axes) ->
     ax.set_yticks(list(ticks), list(ticks.values()))
     ax.set_ylim(count - top if count else top + 1, 2 * top - 0.5)
 
-    values = pd.concat([population, subjects], ignore_index=True)
+    values = pd.concat([rows, subjects], ignore_index=True)
     if ":" in name and not name.startswith("sd("):
         ax.axvline(0, color=GREY, linewidth=0.6, zorder=0)
     _scale(ax, "x", name, values[["lower", "upper"]].to_numpy())
@@ -191,7 +187,7 @@ def _short(label: str) -> str:
     return fitted(label if len(label) <= 8 else f"…{label[-7:]}", room_mm=30)
 
 
-def _trace_panel(draws: pd.DataFrame, looks: Looks, ax: Axes) -> pd.DataFrame:
+def _trace_panel(ax: Axes, draws: pd.DataFrame, looks: Looks) -> pd.DataFrame:
     for chain, own in draws.groupby("chain"):
         ax.plot(own["draw"], own["value"], color=looks[chain].color, linewidth=0.25, alpha=0.8)
     ax.set(xlabel="Draw", xlim=(0, draws["draw"].max() + 1))
@@ -209,7 +205,7 @@ def _scale(ax: Axes, axis: str, name: str, values: np.ndarray) -> None:
         round_ticks(getattr(ax, f"{axis}axis"), 4)
 
 
-def _predictive_panel(cells: pd.DataFrame, looks: Looks, sizes: list, ax: Axes) -> pd.DataFrame:
+def _predictive_panel(ax: Axes, cells: pd.DataFrame, looks: Looks, sizes: list) -> pd.DataFrame:
     shifts = dict(zip(looks, side_by_side(len(looks), 0.05), strict=True))
     for series, own in cells.groupby("series", sort=False):
         look, x = looks[series], own["set_size"] * (1 + shifts[series])

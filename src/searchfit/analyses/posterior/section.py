@@ -1,5 +1,6 @@
 """What the target `posterior` adds to a study's documents."""
 
+from functools import partial
 from pathlib import Path
 
 from scipy.special import bdtr
@@ -16,8 +17,17 @@ from searchfit.analyses.posterior.results import (
 from searchfit.analyses.results import Results
 from searchfit.analyses.wording import beyond_family, finding, quantity, size
 from searchfit.documents import prose
-from searchfit.documents.parts import Document, Figure, Line, Section, Table, ref, sectioned
-from searchfit.documents.prose import NO_BREAK, Row, capitalised, number, records, rounded
+from searchfit.documents.parts import (
+    Cell,
+    Document,
+    Figure,
+    Section,
+    Table,
+    fixed,
+    ref,
+    tabulated,
+)
+from searchfit.documents.prose import Row, capitalised, number, records, rounded
 
 _MOST_IN_THE_HEADLINE = 3
 _CLEAR_ERRORS = 2
@@ -158,55 +168,49 @@ def _heading(results: Results, row: Row) -> str:
 
 
 def _summary(results: Results) -> Table:
-    def line(row: Row) -> Line:
-        mean, lower, upper = (rounded(row[name]) for name in ("mean", "lower", "upper"))
-        interval = f"{mean}{NO_BREAK}[{lower},{NO_BREAK}{upper}]"
-        return [row["name"], interval, number(row["r_hat"], 3), number(row["ess"])]
+    def estimate(row: Row) -> str:
+        return prose.bracketed(*(rounded(row[name]) for name in ("mean", "lower", "upper")))
 
-    return Table(
+    return tabulated(
         "posterior",
         marked("The population’s values", results),
         "Posterior means with 95% credible intervals. A parameter is the median subject’s, in "
         "natural units; J2 is mean precision at set size 2. Effects, which have a colon, and "
         "spreads over subjects (sd) are in natural logarithms, or in logits for a probability. ESS "
         "is the lesser of the bulk and tail effective sample sizes.",
-        ["Name", "Estimate", "R-hat", "ESS"],
-        sectioned(results.table("summary"), lambda row: _heading(results, row), line),
-        stubs=1,
+        results.table("summary"),
+        stubs={"Name": "name"},
+        values={"Estimate": estimate, "R-hat": fixed("r_hat", 3), "ESS": fixed("ess")},
+        heading=partial(_heading, results),
     )
 
 
 def _priors(results: Results) -> Table:
-    def line(row: Row) -> Line:
-        return [row["name"], *(prose.setting(float(f"{row[e]:.3g}")) for e in ("lower", "upper"))]
+    def end(name: str) -> Cell:
+        return lambda row: prose.setting(float(f"{row[name]:.3g}"))
 
-    return Table(
+    return tabulated(
         "priors",
         "Priors of the hierarchical fits",
         "Each range holds 95% of the prior. Parameters are in natural units; effects and spreads "
         "(sd) are in natural logarithms, or in logits for a probability.",
-        ["Name", "From", "To"],
-        sectioned(
-            results.table("priors"), lambda row: capitalised(results.model(row["model"])), line
-        ),
-        stubs=1,
+        results.table("priors"),
+        stubs={"Name": "name"},
+        values={"From": end("lower"), "To": end("upper")},
+        heading=lambda row: capitalised(results.model(row["model"])),
     )
 
 
 def _comparison(results: Results) -> Table:
-    names = ("elpd_loo", "p_loo", "difference", "se", "se_subjects")
-    heads = ("Log prob.", "Parameters", "Difference", "SE, trials", "SE, subjects")
-    lines = [
-        [_heading(results, row), *(number(row[name], 1) for name in names), str(row["n_doubtful"])]
-        for row in records(results.table("comparison"))
-    ]
-    return Table(
+    names = {"Log prob.": "elpd_loo", "Parameters": "p_loo", "Difference": "difference"}
+    names |= {"SE, trials": "se", "SE, subjects": "se_subjects"}
+    return tabulated(
         "posterior-comparison",
         marked("Prediction of left-out trials", results),
         "The log probability of each trial given all others (PSIS-LOO), summed; the effective "
         "number of parameters; the difference from the best model, with its standard error over "
         "trials and over subjects; and the trials whose Pareto 𝑘 exceeds 0.7.",
-        ["Model", *heads, "Doubtful"],
-        lines,
-        stubs=1,
+        results.table("comparison"),
+        stubs={"Model": partial(_heading, results)},
+        values={head: fixed(name, 1) for head, name in names.items()} | {"Doubtful": "n_doubtful"},
     )
