@@ -223,7 +223,7 @@ class _SecondStage:
                 test = joint_test(values.to_numpy(), second.design, columns)
                 row = self._described(tuple((factor, "") for factor, _ in parts))
                 row |= {"n_subjects": len(values), "df1": count}
-                yield row | (test or {"problem": _UNTESTED})
+                yield row | test if test else row | {"problem": _UNTESTED}
 
     @property
     def _shared_parameters(self) -> list[str]:

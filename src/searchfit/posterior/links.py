@@ -39,7 +39,7 @@ class Links:
         return np.minimum(np.maximum(unbounded, self._least), self._most)
 
     def allows(self, values: Floats) -> Mask:
-        return ((self.low <= values) & (values <= self.high)).all(axis=-1)
+        return np.asarray(((self.low <= values) & (values <= self.high)).all(axis=-1))
 
     def inside(self, values: Floats) -> Floats:
         """The nearest values that are clear of the bounds."""

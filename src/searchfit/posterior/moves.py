@@ -91,7 +91,8 @@ class _Normals(NamedTuple):
         return self.centres[index] + (self.roots[index] @ scores[..., None])[..., 0]
 
     def scores(self, values: Floats, *index: Integers) -> Floats:
-        return np.linalg.solve(self.roots[index], (values - self.centres[index])[..., None])[..., 0]
+        deviations = (values - self.centres[index])[..., None]
+        return np.linalg.solve(self.roots[index], deviations)[..., 0].astype(float)
 
 
 class Sampler:

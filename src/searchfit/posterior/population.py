@@ -17,7 +17,7 @@ from searchfit.posterior.sites import Sites
 
 Generator = np.random.Generator
 
-OTHER_STEPS = 5
+OTHER_STEPS = 4
 
 
 class Layout(NamedTuple):
@@ -41,6 +41,15 @@ def _cholesky(matrix: Floats) -> Floats:
     return lower
 
 
+@compiled(fastmath=True)
+def _forward(lower: Floats, x: Floats) -> None:
+    """Divides x by `lower`, in place."""
+    for row in range(len(x)):
+        for k in range(row):
+            x[row] -= lower[row, k] * x[k]
+        x[row] /= lower[row, row]
+
+
 @compiled()
 def _backward(lower: Floats, x: Floats) -> None:
     """Divides x by the transpose of `lower`, in place."""
@@ -51,13 +60,9 @@ def _backward(lower: Floats, x: Floats) -> None:
 
 
 @compiled()
-def _to_normal(precision: Floats, x: Floats, rng: Generator) -> Floats:
-    """Replaces x with a draw of y from the density exp(x @ y − y @ precision @ y / 2)."""
-    lower = _cholesky(precision)
-    for row in range(len(x)):
-        for k in range(row):
-            x[row] -= lower[row, k] * x[k]
-        x[row] /= lower[row, row]
+def _to_normal(lower: Floats, x: Floats, rng: Generator) -> Floats:
+    """Replaces x with a draw of y from the density exp(x @ y − y @ lower @ lower.T @ y / 2)."""
+    _forward(lower, x)
     for at in range(len(x)):
         x[at] += rng.standard_normal()
     _backward(lower, x)
@@ -133,7 +138,7 @@ def coefficients_given(layout: Layout, values: Floats, precision: Floats, rng: G
     for s in range(len(values)):
         pull = _add_product(np.zeros(len(precision)), 1.0, precision, values[s])
         _add_subject(total, layout.design[s], precision, pull)
-    return _to_normal(total[0], total[1], rng)
+    return _to_normal(_cholesky(total[0]), total[1], rng)
 
 
 @compiled()
@@ -145,7 +150,7 @@ def _shifted(
     for s, k in enumerate(picks):
         slope = _slope(sites, s, k, deviations[s])
         _add_subject(total, layout.design[s], sites.curvatures[s, k], slope)
-    return _to_normal(total[0], total[1], rng)
+    return _to_normal(_cholesky(total[0]), total[1], rng)
 
 
 @compiled()
@@ -168,32 +173,48 @@ def precision_given(
 
 
 @compiled()
+def _root(sites: Sites, s: int, k: int, precision: Floats) -> Floats:
+    """The Cholesky factor of the precision of subject s's values, if site k were exact."""
+    total = precision.copy()
+    for i in range(len(total)):
+        for j in range(i + 1):
+            total[i, j] += sites.curvatures[s, k, i, j]
+    return _cholesky(total)
+
+
+@compiled()
 def _draw_deviations(
     sites: Sites, picks: Integers, means: Floats, precision: Floats, rng: Generator
 ) -> Floats:
-    deviations, bend = np.zeros(means.shape), np.zeros(precision.shape)
+    deviations = np.zeros(means.shape)
     for s, k in enumerate(picks):
-        slope = _slope(sites, s, k, means[s])
-        for i in range(len(bend)):
-            deviations[s, i] = slope[i]
-            for j in range(len(bend)):
-                bend[i, j] = precision[i, j] + sites.curvatures[s, k, i, j]
-        _to_normal(bend, deviations[s], rng)
+        own = _to_normal(_root(sites, s, k, precision), _slope(sites, s, k, means[s]), rng)
+        for j in range(len(own)):
+            deviations[s, j] = own[j]
     return deviations
 
 
 @compiled()
-def _pick_site(sites: Sites, s: int, values: Floats, rng: Generator) -> int:
-    """One of subject s's, in proportion to its height at these values."""
+def _pick_site(sites: Sites, s: int, mean: Floats, precision: Floats, rng: Generator) -> int:
+    """One of subject s's, in proportion to its mass in this population.
+
+    The subject's values play no part, so a subject can leave a peak that the population has
+    followed them to.
+    """
     best, pick = -math.inf, 0
     for k, offset in enumerate(sites.offsets[s]):
         if offset == -math.inf:
             break
-        height, slope = offset - math.log(rng.standard_exponential()), _slope(sites, s, k, values)
-        for j in range(len(values)):
-            height += values[j] * (sites.slopes[s, k, j] + slope[j]) / 2
-        if height > best:
-            best, pick = height, k
+        slope, lower = _slope(sites, s, k, mean), _root(sites, s, k, precision)
+        mass, scale = offset, rng.standard_exponential()
+        for j in range(len(mean)):
+            mass += mean[j] * (sites.slopes[s, k, j] + slope[j]) / 2
+        _forward(lower, slope)
+        for j in range(len(mean)):
+            mass += slope[j] ** 2 / 2
+            scale *= lower[j, j]
+        if (mass := mass - math.log(scale)) > best:
+            best, pick = mass, k
     return pick
 
 
@@ -254,6 +275,8 @@ def wander(
     deviations = _draw_deviations(sites, picks, means, precision, rng)
     for step in orders.ravel():
         if step == 0:
+            for s in loose:
+                picks[s] = _pick_site(sites, s, means[s], precision, rng)
             deviations = _draw_deviations(sites, picks, means, precision, rng)
         elif step == 1:
             precision = precision_given(layout, deviations, precision, rng)
@@ -265,10 +288,6 @@ def wander(
         elif step == 3:
             coefficients = _shifted(layout, sites, picks, deviations, rng)
             means = _moved(layout, zeros, 1.0, coefficients)
-        elif step == 4:
-            values = _moved(layout, deviations, 1.0, coefficients)
-            for s in loose:
-                picks[s] = _pick_site(sites, s, values[s], rng)
         else:
             _rescale(layout, sites, picks, means, deviations, precision, step - OTHER_STEPS, rng)
     return picks, coefficients, precision

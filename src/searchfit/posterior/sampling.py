@@ -13,7 +13,6 @@ from searchfit.observer.effects import Formulas
 from searchfit.observer.model import Model
 from searchfit.observer.parameters import Bounds, Params
 from searchfit.posterior.chains import FEWEST_DRAWS, FIRST_DRAWS, Chain, continued, whole_number
-from searchfit.posterior.diagnostics import shortfall
 from searchfit.posterior.hierarchy import Hierarchy
 from searchfit.posterior.priors import GivenPriors
 from searchfit.posterior.result import Posterior
@@ -21,7 +20,7 @@ from searchfit.trials.findings import AsMeant
 
 CHAINS = 4
 MOST_DRAWS = 10_000
-_LEAST_GROWTH, _MOST_GROWTH = 1.3, 2.0
+_GROWTH = 1.3
 
 
 def sample(
@@ -123,8 +122,7 @@ def gather(
             if posterior.converged or draws >= max_draws:
                 return posterior
             bar.set_postfix_str(f"R-hat {posterior.r_hat:.3f}, ESS {posterior.ess:.0f}")
-            growth = min(max(shortfall(posterior.diagnostics).max(), _LEAST_GROWTH), _MOST_GROWTH)
-            draws = min(100 * math.ceil(draws * growth / 100), max_draws)
+            draws = min(100 * math.ceil(draws * _GROWTH / 100), max_draws)
 
 
 def _checked(hierarchy: Hierarchy, chains: list[Chain]) -> list[Chain]:

@@ -6,7 +6,7 @@ which parameters trade off. That ridge bends, and often has a second peak or end
 
 from collections.abc import Iterator
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -53,7 +53,7 @@ class Sites(NamedTuple):
         heights = self.heights(values)
         return heights - np.logaddexp.reduce(heights, axis=-1, keepdims=True)
 
-    def at(self, *index: object) -> "Sites":
+    def at(self, *index: Any) -> "Sites":
         return Sites(*(each[index] for each in self))
 
 
