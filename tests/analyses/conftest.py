@@ -6,9 +6,9 @@ import pytest
 
 import searchfit as sf
 from searchfit.analyses import registry
+from searchfit.analyses.draft import sections
 from searchfit.analyses.jobs import run_step
 from searchfit.analyses.results import Results
-from searchfit.analyses.sections import sections
 from searchfit.documents.parts import REFERENCE, walk
 from searchfit.documents.prose import NO_BREAK
 from searchfit.observer.model import Model

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from searchfit.analyses.extended import checks, comparison, curve_pages, swaps
+from searchfit.analyses.extended import checks, comparison, pages, swaps
 from searchfit.analyses.results import Results
 from searchfit.inference.groups import against_best, contrasts
 from searchfit.inference.selection import select_models
@@ -132,5 +132,5 @@ def test_swaps_explain_only_a_collapse_that_they_undo_and_fit_better(blind, swap
 def test_a_subjects_conditions_count_once_towards_an_error_bar():
     rows = pd.DataFrame({"subject": list("aabb"), "count": [1, 3, 5, 7]})
     rows = rows.assign(experiment="", source="data", items_past=1)
-    means = curve_pages._means(rows, "items_past", rows["count"])
+    means = pages._means(rows, "items_past", rows["count"])
     assert means[["mean", "sem"]].to_numpy().tolist() == [[4, 2]]

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import searchfit as sf
+from searchfit.analyses.draft import sections, subject_pages
 from searchfit.analyses.places import Places
-from searchfit.analyses.sections import sections, subject_pages
 from searchfit.documents.keys import index
 from searchfit.documents.parts import REFERENCE, Document
 

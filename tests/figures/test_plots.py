@@ -25,6 +25,7 @@ CELL = f"{GROUP} and condition == 'memory'"
 @pytest.fixture(autouse=True)
 def no_windows():
     matplotlib.use("agg")
+    pyplot.close("all")
     yield
     pyplot.close("all")
 

@@ -87,12 +87,12 @@ def _nearest(results: Results) -> Section:
     nearest = rows[rows["binned_by"] == "min_td"].dropna(subset=[bins[0], bins[-1]])
     for task, own in nearest.groupby("task", sort=False):
         opening = f"in {task}, " if len(design.levels("task")) > 1 else ""
-        text.append(
-            capitalised(
-                f"{opening}accuracy was {prose.span(own[bins[0]], 2)} in the closest bin and "
-                f"{prose.span(own[bins[-1]], 2)} in the farthest."
-            )
-        )
+        scenes = [scene for cell in design.select(task=str(task)) for scene in cell.scenes]
+        if task == "detection" and not all(scene.knows_target for scene in scenes):
+            opening += "on the trials that had an odd one out, "
+        closest, farthest = (prose.span(own[each], 2) for each in (bins[0], bins[-1]))
+        words = f"accuracy was {closest} in the closest bin and {farthest} in the farthest."
+        text.append(capitalised(opening + words))
     return Section("nearest", "Likeness to the target", [prose.sentences(*text)], tables=[table])
 
 

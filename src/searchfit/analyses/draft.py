@@ -1,16 +1,25 @@
 """A study's document: its methods, and the sections that its analyses give."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pkgutil import resolve_name
 
+import pandas as pd
 import yaml
 
 from searchfit import clients
+from searchfit.analyses import parameters, places, registry
+from searchfit.analyses.analysis import Analysis
+from searchfit.analyses.classic.tables import subject_slopes
 from searchfit.analyses.methods import methods, size
 from searchfit.analyses.results import Results
-from searchfit.analyses.sections import sections, subject_pages
+from searchfit.design import slug
 from searchfit.documents import prose
 from searchfit.documents.parts import Document, Section, Value, walk
+from searchfit.figures import plan
+from searchfit.figures.kinds import subjects
+
+_MOST_PLACES = 6
 
 
 def document(
@@ -65,3 +74,77 @@ def draft(
             ),
         },
     )
+
+
+def sections(results: Results) -> list[Section]:
+    """One for each analysis that has any, in reading order, and last what was left out."""
+    analyses = registry.analyses_of(results.design)
+    written = [_section(analysis, results) for analysis in analyses]
+    return [each for each in [*written, _left_out(results)] if not each.is_empty]
+
+
+def _section(analysis: Analysis, results: Results) -> Section:
+    """With those of the analysis's figures that it does not place itself."""
+    section = Section(slug(analysis.title.lower().replace(" ", "-")), analysis.title)
+    if analysis.section:
+        section = resolve_name(analysis.section)(results)
+    placed = {figure.name for each in walk([section]) for figure in each.figures}
+    own = plan.drawn(analysis.figures(results.design))
+    rest = [each for each in own if each in results.entries and each.name not in placed]
+    return replace(section, figures=[*section.figures, *map(results.figure, rest)])
+
+
+def subject_pages(results: Results) -> list[Section]:
+    pages = []
+    for entry in plan.drawn(subjects.figures(results.design)):
+        own = results.about(experiment=entry.experiment, subject=str(entry.subject))
+        title = places.heading(own.scope, f"subject {entry.subject}")
+        tables = [
+            parameters.subject_fits(own, model, entry.name) for model in results.design.models
+        ]
+        if "slopes" in results.tables:
+            tables.append(subject_slopes(own, entry.name))
+        pages.append(Section(entry.name, title, figures=[results.figure(entry)], tables=tables))
+    return pages
+
+
+def _left_out(results: Results) -> Section:
+    """A paragraph for each reason, with all that it applies to."""
+    found: dict[str, dict[str, list[str]]] = {}
+    for each in registry.left_out(results.design):
+        found.setdefault(each.reason, {}).setdefault("", []).append(f"“{each.title}”")
+    table = results.tables.get("left_out", pd.DataFrame(columns=["reason", "analysis"]))
+    # Nobody misses the test of a task, or between conditions, that the study does not have.
+    idle = [] if results.design.select(task="localization") else ["chi-square"]
+    idle += ["t-test"] if len(results.design.levels("condition")) == 1 else []
+    is_idle = table["analysis"].map(lambda name: name.startswith(tuple(idle))).astype(bool)
+    unsaid = table[~(table["reason"].isin(found) | is_idle)]
+    for (reason, analysis), rows in unsaid.groupby(["reason", "analysis"], sort=False):
+        names = [name for name in dict.fromkeys(_places(results, rows)) if name]
+        where = f" ({'; '.join(names)})" if names else ""
+        if len(names) > _MOST_PLACES:
+            where = " (where tables/left_out.csv says)"
+        words = f"the {analysis}".replace(" tau ", " τ ")
+        found.setdefault(str(reason), {}).setdefault(where, []).append(words)
+    paragraphs = []
+    for reason, by_place in found.items():
+        what = "; ".join(prose.listed(names) + where for where, names in by_place.items())
+        paragraphs.append(f"{reason} We left out {what}.")
+    return Section("left-out", "What the design did not allow", paragraphs)
+
+
+def _places(results: Results, rows: pd.DataFrame) -> Iterator[str]:
+    """Where an analysis was left out. A label goes unnamed if that happened for all its values."""
+    design = results.design
+    for (experiment, subject), own in rows.groupby(["experiment", "subject"], sort=False):
+        cells = design.select(experiment=str(experiment)) or design.cells
+        named = [
+            key
+            for key in ("task", "condition")
+            if not set(own[key]) >= {getattr(cell, key) for cell in cells}
+        ]
+        if len(design.levels("experiment")) > 1:
+            named.append("experiment")
+        for row in prose.records(own):
+            place = places.name({key: row[key] for key in named if row[key]})
+            yield ", ".join(filter(None, [place, f"subject {subject}" if subject else ""]))

@@ -12,7 +12,7 @@ from searchfit.design import Design
 from searchfit.documents import prose
 from searchfit.documents.parts import Columns, Line, Section, Table, ref
 from searchfit.documents.prose import capitalised, number
-from searchfit.figures.kinds import curves, reaction_times
+from searchfit.figures.kinds import curves
 from searchfit.figures.plan import Planned
 from searchfit.figures.selection import each_task
 from searchfit.stats.limits import MIXED, ONE_WAY
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 def _figures(design: Design) -> Iterator[Planned]:
     if not design.models:
         yield from (curves.against_model(shown, model="") for shown in each_task(design))
-    yield from reaction_times.figures(design)
+    yield from curves.time_figures(design)
 
 
 ANALYSIS = Analysis(

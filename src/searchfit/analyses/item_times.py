@@ -11,7 +11,7 @@ from searchfit.design import Design
 from searchfit.documents import prose
 from searchfit.documents.parts import Line, Section, Table, ref
 from searchfit.documents.prose import Row, number, records
-from searchfit.figures.kinds import reaction_times
+from searchfit.figures.kinds import curves
 from searchfit.figures.names import TASKS
 from searchfit.figures.plan import Planned
 from searchfit.figures.selection import each_task
@@ -30,7 +30,7 @@ def _why_not(design: Design) -> str:
 
 
 def _figures(design: Design) -> Iterator[Planned]:
-    return (reaction_times.entry(shown, _MODEL) for shown in each_task(design))
+    return (curves.median_times(shown, _MODEL) for shown in each_task(design))
 
 
 ANALYSIS = Analysis(

@@ -181,7 +181,7 @@ def _mean(parameter: Parameter, values: pd.Series) -> str:
     if parameter.scale == "log":
         values = values.map(math.log)
         mean = prose.rounded(math.exp(values.mean()))
-    return f"{mean}{NO_BREAK}({number(values.sem(), 2)})" if len(values) > 1 else mean
+    return f"{mean}{NO_BREAK}({number(prose.sem(values), 2)})" if len(values) > 1 else mean
 
 
 def _tau(results: Results) -> Section:

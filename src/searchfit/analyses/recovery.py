@@ -9,7 +9,7 @@ from searchfit.analyses.analysis import Analysis, Step
 from searchfit.design import Design
 from searchfit.documents.parts import Section, fixed, ref, tabulated
 from searchfit.documents.prose import number, records
-from searchfit.figures.kinds import recovery
+from searchfit.figures.kinds import parameters
 
 if TYPE_CHECKING:
     from searchfit.analyses.results import Results
@@ -37,7 +37,7 @@ ANALYSIS = Analysis(
     ),
     why_not=_why_not,
     expected=False,
-    figures=recovery.figures,
+    figures=parameters.recovery_figures,
     section=f"{__name__}:section",
 )
 

@@ -87,11 +87,15 @@ def bracketed(estimate: str, low: str, high: str) -> str:
     return estimate if low == NO_VALUE else f"{estimate}{NO_BREAK}[{low},{NO_BREAK}{high}]"
 
 
+def sem(values: pd.Series) -> float:
+    return values.std() / math.sqrt(len(values))
+
+
 def mean_and_sem(values: pd.Series, decimals: int = 2) -> str:
     mean = number(values.mean(), decimals)
     if len(values) < 2:
         return mean
-    return f"{mean}{NO_BREAK}±{NO_BREAK}{number(values.sem(), decimals)}"
+    return f"{mean}{NO_BREAK}±{NO_BREAK}{number(sem(values), decimals)}"
 
 
 def span(values: Iterable[float], decimals: int = 0) -> str:

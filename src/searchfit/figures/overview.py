@@ -48,7 +48,9 @@ def plot_fits(
     fits = [fits] if isinstance(fits, Fit) else list(fits)
     if not fits or not all(isinstance(fit, Fit) for fit in fits):
         raise InputError("Give one or more results of searchfit.fit, as in [sf.fit(trials, ...)].")
-    trials = _fitted_trials(check_trials(trials).reset_index(drop=True), fits)
+    trials, table = check_trials(trials).reset_index(drop=True), fits_table(fits)
+    fitted = {row for _, own in fitted_trials(trials, table) for row in own.index}
+    trials = trials.loc[sorted(fitted)]
     n_rows = len(trials[["experiment", "task", "condition"]].drop_duplicates())
     if n_rows > MOST_ROWS:
         raise InputError(
@@ -58,7 +60,7 @@ def plot_fits(
     if all(has_times(fit.model) for fit in fits):
         page = quantile_rows(time_fits(trials, fits))
     else:
-        page = against_fits(binned_curves(trials), fitted_curves(trials, fits_table(fits)))
+        page = against_fits(binned_curves(trials), fitted_curves(trials, table))
     with house_style():
         if figure is None:
             from matplotlib import pyplot  # It looks for a display, which saving does not need.
@@ -73,20 +75,3 @@ def save_fits_plot(trials: pd.DataFrame, fits: Iterable[Fit], path: PathLike) ->
     with house_style():
         figure = Figure()
     save(plot_fits(trials, fits, figure=figure), path)
-
-
-def _fitted_trials(trials: pd.DataFrame, fits: list[Fit]) -> pd.DataFrame:
-    fitted = pd.Series(False, trials.index)
-    for fit in fits:
-        try:
-            ((_, own),) = fitted_trials(trials, fits_table([fit]))
-        except KeyError:
-            own = trials[:0]
-        if own.empty:
-            raise InputError(
-                f"There are no {fit.task} trials of subject {fit.subject!r} in experiment "
-                f"{fit.experiment!r} and condition {fit.condition!r}. Give the trials that were "
-                "fitted, with each subject fitted on their own."
-            )
-        fitted[own.index] = True
-    return trials[fitted]

@@ -31,7 +31,7 @@ class Block:
     """If not, it continues the block before it."""
     axes: Callable[["Axes"], None] | None = None
     """Sets each panel's limits, ticks and labels whatever is drawn in it, so that the next page can
-    keep these axes if its own setter is equal. Otherwise the facets do that."""
+    keep these axes if it has the same setter. Otherwise the facets do that."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def in_rows(blocks: Sequence[Block], per_row: int) -> list[Sequence[Block]]:
 
 def with_plain_text(table: "pd.DataFrame") -> "pd.DataFrame":
     """Small selections are far quicker from Python's strings than from Arrow's."""
-    text = {name: table[name].astype(object) for name in table if table[name].dtype == "str"}
+    text = {str(name): table[name].astype(object) for name in table if table[name].dtype == "str"}
     return table.assign(**text).copy() if text else table
 
 

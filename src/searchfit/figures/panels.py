@@ -1,8 +1,8 @@
 """Panels of binned curves. Each returns the values that it plotted."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -158,32 +158,25 @@ def fits_panel(ax: Axes, means: pd.DataFrame, looks: Looks) -> pd.DataFrame:
     return means
 
 
-@dataclass(frozen=True)
-class ProportionAxes:
-    """From 0 to 1, against one variable. Most subjects of a study get equal ones."""
+def proportion_axes(means: pd.DataFrame, by: str) -> Callable[[Axes], None]:
+    """What sets axes from 0 to 1 against one variable. Most subjects get the very same."""
+    measure, scale = next(iter(means["measure"]), "accuracy"), _scale(means)
+    is_free = by != "set_size" and _has_free_range(by, scale)
+    span = (means["x"].min(), means["x"].max()) if is_free else ()
+    sizes = tuple(sorted(set(means["set_size"])))
+    return _setter(span, by, (measure,), sizes, _period_deg(means), scale)
 
-    by: str
-    measure: str
-    set_sizes: tuple[int, ...]
-    period_deg: float
-    scale: str
-    span: tuple[float, ...]
-    """Of the variable, if it has no fixed range."""
 
-    @classmethod
-    def showing(cls, means: pd.DataFrame, by: str) -> Self:
-        measure, scale = next(iter(means["measure"]), "accuracy"), _scale(means)
-        is_free = by != "set_size" and _has_free_range(by, scale)
-        span = (means["x"].min(), means["x"].max()) if is_free else ()
-        sizes = tuple(sorted(set(means["set_size"].tolist())))
-        return cls(by, measure, sizes, _period_deg(means), scale, span)
-
-    def __call__(self, ax: Axes) -> None:
-        curve_axes(ax, self.by, [self.measure], self.set_sizes, self.period_deg, self.scale)
+@lru_cache
+def _setter(span: tuple[float, ...], *arguments: Any) -> Callable[[Axes], None]:
+    def set_axes(ax: Axes) -> None:
+        curve_axes(ax, *arguments)
         ax.set(ylim=(-0.04, 1.04), yticks=(0, 0.5, 1))
-        if self.span:
-            low, high = self.span
-            ax.set_xlim(low - 0.06 * (high - low or 1), high + 0.06 * (high - low or 1))
+        if span:
+            margin = 0.06 * (span[1] - span[0] or 1)
+            ax.set_xlim(span[0] - margin, span[1] + margin)
+
+    return set_axes
 
 
 def _has_free_range(by: str, scale: str) -> bool:

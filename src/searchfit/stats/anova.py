@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import helmert
 
-from searchfit.geometry import Floats
 from searchfit.stats.keys import DATASET
 from searchfit.stats.left_out import LeftOut
 from searchfit.stats.limits import MIXED, ONE_WAY, TWO_WAY
-from searchfit.stats.linear import f_test
+from searchfit.stats.linear import contrasts, f_test
 from searchfit.stats.parameters import fitted_parameters
 
 KEYS = ["experiment", "task", "condition", "model", "measure"]
@@ -19,6 +18,7 @@ COLUMNS = [
     *("p_uncorrected", "partial_eta_squared", "direction"),
 ]
 _INPUT = [*KEYS, "subject", "set_size", "value"]
+_EFFECTS = {"set_size": (False, True), "condition": (True, False), "interaction": (True, True)}
 _MEASURE_NAMES = {
     "hit_rate": "hit rate",
     "false_alarm_rate": "false-alarm rate",
@@ -113,16 +113,6 @@ def _layouts(values: pd.DataFrame) -> Iterator[_Layout]:
             yield _Layout(dict(zip(across, labels, strict=True), condition=""), own)
 
 
-def _f_test(groups: list[Floats], between: bool = False) -> dict[str, float] | None:
-    """The F test on orthonormal contrasts, given as subjects × contrasts for each group.
-
-    It asks whether they differ `between` the groups, or else whether their mean over groups is
-    zero. It is None if the subjects of a group do not differ, which leaves no error term.
-    """
-    design = np.repeat(helmert(len(groups), full=True).T, list(map(len, groups)), axis=0)
-    return f_test(np.concatenate(groups), design, range(1, len(groups)) if between else [0])
-
-
 def _anova(layout: _Layout) -> Iterator[dict | LeftOut]:
     labels, factors = layout.labels, layout.labels["factors"]
     measure = _MEASURE_NAMES.get(labels["measure"], labels["measure"])
@@ -153,29 +143,17 @@ def _anova(layout: _Layout) -> Iterator[dict | LeftOut]:
         "condition": layout.conditions[means.mean(axis=1).argmax()],
         "interaction": "",
     }
-    for effect, (groups, between) in _contrasts(tables, factors).items():
-        if groups[0].size == 0:
+    # Conditions are cells of one subject's row or, between subjects, groups of rows.
+    groups = len(tables) if factors == MIXED else 1
+    values = np.vstack(tables) if factors == MIXED else np.hstack(tables)
+    design = np.repeat(helmert(groups, full=True).T, list(map(len, tables[:groups])), axis=0)
+    for effect, (by_condition, by_size) in _EFFECTS.items():
+        between = by_condition and factors == MIXED
+        within = by_condition and not between
+        rows = contrasts([len(tables) // groups, len(sizes)], [within, by_size])
+        if not len(rows):
             continue
-        if test := _f_test(groups, between):
+        if test := f_test(values @ rows.T, design, range(1, groups) if between else [0]):
             yield {**labels, "effect": effect, **test, "direction": directions[effect]}
         else:
             yield left_out("The effect is identical in all subjects, which leaves no error term.")
-
-
-def _contrasts(tables: list[Floats], factors: str) -> dict[str, tuple[list[Floats], bool]]:
-    """The arguments of `_f_test` for each effect, from each condition's subjects × set sizes."""
-    # The first row of a full Helmert matrix averages the levels; the others contrast them.
-    by_size = [table @ helmert(table.shape[1], full=True).T for table in tables]
-    if factors == MIXED:
-        averages, slopes = [each[:, :1] for each in by_size], [each[:, 1:] for each in by_size]
-        return {
-            "set_size": (slopes, False),
-            "condition": (averages, True),
-            "interaction": (slopes, True),
-        }
-    rotated = np.stack(by_size, axis=2) @ helmert(len(tables), full=True).T
-    return {
-        "set_size": ([rotated[:, 1:, 0]], False),
-        "condition": ([rotated[:, 0, 1:]], False),
-        "interaction": ([rotated[:, 1:, 1:].reshape(len(rotated), -1)], False),
-    }

@@ -1,7 +1,6 @@
 """Binned psychometric curves, of the responses given or of a model's predictions."""
 
 from collections.abc import Callable, Iterable, Iterator
-from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -115,7 +114,7 @@ class BinnedTrials:
     """Checked trials, sorted into their bins once for any number of predictions."""
 
     def __init__(self, trials: pd.DataFrame, bins: int = BINS, locate: Locate = locate) -> None:
-        if not (isinstance(bins, Integral) and 1 <= bins <= MOST_BINS):
+        if not (isinstance(bins, int | np.integer) and 1 <= bins <= MOST_BINS):
             raise InputError(f"bins is {bins!r}; give a whole number from 1 to {MOST_BINS}.")
         self._trials, self._designs = trials, _other_designs(trials, bins)
         self._present = target_slots(trials) > 0
@@ -163,7 +162,7 @@ class BinnedTrials:
             if task == "localization":
                 if not design or design.has_ranks:
                     own += _rank_points(self._distractors[rows], chosen, self._candidates[rows])
-                chance = np.mean(1 / self._candidates[rows])
+                chance = float(np.mean(1 / self._candidates[rows]))
             yield from ((*cell, *point, chance, scale * TABLE_PERIOD_DEG) for point in own)
 
     def _outcomes(self, task: str, rows: Integers, chosen: Floats) -> dict[str, Floats]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.linalg import helmert
 from scipy.special import fdtrc, stdtr, stdtrit
 
 from searchfit.geometry import Floats
@@ -16,14 +17,25 @@ def is_estimable(design: Floats) -> bool:
     return len(design) > design.shape[1] == np.linalg.matrix_rank(scaled, tol=1e-8)
 
 
-def f_test(contrasts: Floats, design: Floats, columns: Sequence[int]) -> dict[str, float] | None:
+def contrasts(levels: Sequence[int], contrasted: Sequence[bool]) -> Floats:
+    """Orthonormal rows over the cells of crossed factors, of which the last changes fastest.
+
+    They contrast the levels of some factors, and average over those of the others.
+    """
+    rows: Floats = np.eye(1)
+    for count, is_contrasted in zip(levels, contrasted, strict=True):
+        rows = np.kron(rows, helmert(count) if is_contrasted else helmert(count, full=True)[:1])
+    return rows
+
+
+def f_test(values: Floats, design: Floats, columns: Sequence[int]) -> dict[str, float] | None:
     """Whether some columns of the design explain orthonormal contrasts, given all the others.
 
-    `contrasts` is subjects × contrasts. The result is None if there is no error to judge by.
+    `values` is subjects × contrasts. The result is None if there is no error to judge by.
     """
     inverse = np.linalg.pinv(design)
-    weights = inverse @ contrasts
-    residuals = contrasts - design @ weights
+    weights = inverse @ values
+    residuals = values - design @ weights
     scatter = residuals.T @ residuals
     error, count = np.trace(scatter), len(scatter)
     if error < _NO_ERROR:

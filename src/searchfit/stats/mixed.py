@@ -13,7 +13,7 @@ from searchfit.observer.effects import named_columns, parsed
 from searchfit.observer.formulas import Factor
 from searchfit.observer.within import pools_conditions, properties_of
 from searchfit.stats.keys import CASE, labelled_like
-from searchfit.stats.linear import f_test, is_estimable
+from searchfit.stats.linear import contrasts, f_test, is_estimable
 from searchfit.trials.table import as_labels
 
 PERSON = ["experiment", "subject"]
@@ -142,19 +142,13 @@ class _Layout:
         for within, (place, between) in product(_subsets(self.within), enumerate(blocks)):
             if not (within or between):
                 continue
-            rotation: np.ndarray = np.eye(1)
-            for name in self.within:
-                rotation = np.kron(rotation, self._rows(name, contrasted=name in within))
+            counts = [len(self._levels[name]) for name in self.within]
+            rotation = contrasts(counts, [name in within for name in self.within])
             columns = range(ends[place] - blocks[between].shape[1], ends[place])
             test = f_test(cells.to_numpy() @ rotation.T, design, columns)
             labels = {"effect": TIMES.join([*within, *between]), "kind": kind_of(within, between)}
             problem = "" if test else "The effect is identical in all subjects."
             yield {**labels, **(test or {}), "problem": problem}
-
-    def _rows(self, name: str, contrasted: bool) -> Floats:
-        """The first row of a full Helmert matrix averages the levels; the others contrast them."""
-        rows = helmert(len(self._levels[name]), full=True)
-        return rows[1:] if contrasted else rows[:1]
 
     def _coded(self, term: Iterable[str], people: pd.DataFrame) -> Floats:
         """Categories sum to zero and numbers are centred, so each effect averages over the rest."""
@@ -162,7 +156,7 @@ class _Layout:
         for name in term:
             if name in self._levels:
                 level = pd.Index(self._levels[name]).get_indexer(as_labels(people[name]))
-                own = self._rows(name, contrasted=True).T[level]
+                own = helmert(len(self._levels[name])).T[level]
             else:
                 own = people[[name]].to_numpy(dtype=float)
                 own = np.log(own) if self._factors[name].function == "log" else own

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from searchfit.engines.likelihood import Likelihood
+from searchfit.errors import InputError
 from searchfit.fitting.result import formulas_in, params_in
 from searchfit.observer.effects import Formulas
 from searchfit.observer.parameters import Params
@@ -60,8 +61,14 @@ def fitted_trials(
     rows, tasks = trials.groupby(DATASET).indices, trials["task"].to_numpy()
     for key, alike in groupby(fits.to_dict("records"), itemgetter(*DATASET, "task")):
         labels, task = key[:-1], key[-1]
-        positions = np.asarray(rows[labels] if labels in rows else _pooled(rows, *labels))
+        positions = np.asarray(rows[labels] if labels in rows else _pooled(rows, *labels), int)
         own = trials.iloc[positions if task == "joint" else positions[tasks[positions] == task]]
+        if own.empty:
+            raise InputError(
+                f"There are no trials of subject {labels[1]!r} in experiment {labels[0]!r} and "
+                f"condition {labels[2]!r} for the {task} fit. Give the trials that were fitted, "
+                "and fit each subject on their own."
+            )
         yield from ((fit, own) for fit in alike)
 
 
@@ -72,9 +79,7 @@ def _pooled(rows: dict, experiment: str, subject: str, label: str) -> np.ndarray
         for (*who, condition), own in rows.items()
         if who == [experiment, subject] and (not label or f", {condition}, " in f", {label}, ")
     ]
-    if not parts:
-        raise KeyError((experiment, subject, label))
-    return np.sort(np.concatenate(parts))
+    return np.sort(np.concatenate([[], *parts]))
 
 
 def each_fit(

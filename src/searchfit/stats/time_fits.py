@@ -54,14 +54,7 @@ def time_fits(trials: pd.DataFrame, fits: Fit | Iterable[Fit], seed: int = 0) ->
     if not listed or not all(isinstance(each, Fit) and has_times(each.model) for each in listed):
         raise InputError("Give fits of a model of times, as from searchfit.fit(trials, 'guided').")
     trials = check_trials(trials)
-    try:
-        predictions = list(_predictions(trials, fits_table(listed), seed))
-    except KeyError as error:
-        raise InputError(
-            f"There are no trials of the experiment, subject and condition {error}. Give the "
-            "trials that were fitted, and fit each subject on their own."
-        ) from None
-    return _side_by_side(trials, predictions)
+    return _side_by_side(trials, list(_predictions(trials, fits_table(listed), seed)))
 
 
 def study_time_fits(

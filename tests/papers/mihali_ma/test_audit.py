@@ -7,10 +7,9 @@ import pytest
 import searchfit as sf
 from searchfit.observer.generative import response_frequencies
 from searchfit.papers.mihali_ma.audit.figures import comparison_rows
-from searchfit.papers.mihali_ma.audit.fits import fit_audit
+from searchfit.papers.mihali_ma.audit.fits import SHARED, fit_audit, shared_log_likelihood
 from searchfit.papers.mihali_ma.audit.recipes import rescored, sampling_sd
 from searchfit.papers.mihali_ma.audit.rows import agrees
-from searchfit.papers.mihali_ma.audit.shared_noise import SHARED, shared_log_likelihood
 from searchfit.papers.mihali_ma.audit.tests import anova_rows
 from searchfit.papers.mihali_ma.audit.ties import simulate_ties
 from searchfit.tables import read_table

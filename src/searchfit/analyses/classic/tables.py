@@ -1,7 +1,5 @@
 """The printed tables of the classic study."""
 
-from collections.abc import Callable
-
 import pandas as pd
 
 from searchfit.analyses import places
@@ -25,7 +23,7 @@ _MEASURES = {
     "criterion": "Criterion",
 }
 _EFFECTS = {"set_size": "Set size", "condition": "Condition", "presence": "Presence"}
-_MOST_SET_SIZES = 6
+_LINES = {"Intercept": "intercept_ms", "Log slope": "log_slope_ms"}
 
 
 def with_interval(test: Row, decimals: int = 1) -> str:
@@ -89,17 +87,14 @@ def _tested(results: Results, name: str, decimals: int = 1) -> Cell:
 
 
 def slopes(results: Results) -> Table:
-    def mean(name: str) -> Cell:
-        return lambda row: mean_and_sem(results.table("slopes", **row)[name].dropna(), 0)
-
-    def of_shape(cell: Callable[[Row, pd.DataFrame], str]) -> Cell:
-        """It takes the count of the better lines, and is blank without three set sizes."""
-        return lambda row: (
-            cell(count, results.table("slopes", **row))
-            if (count := _tests(results, row).get("n_linear"))
-            else ""
-        )
-
+    rows, shape = [], ["𝑅², linear", "𝑅², log", "Linear better"]
+    for kind in prose.records(_kinds(results)):
+        own, cells = results.table("slopes", **kind), ["", "", ""]
+        if count := _tests(results, kind).get("n_linear"):
+            cells = [number(own[name].median(), 2) for name in ("r_squared", "log_r_squared")]
+            cells.append(f"{number(count['estimate'])} of {count['n_subjects']}")
+        means = {title: mean_and_sem(own[name].dropna(), 0) for title, name in _LINES.items()}
+        rows.append(kind | means | dict(zip(shape, cells, strict=True)))
     return tabulated(
         "slopes",
         "Search slopes",
@@ -107,16 +102,9 @@ def slopes(results: Results) -> Table:
         "in ms per item, its intercept in ms, and the log slope in ms per doubling of set size. "
         "Any 𝑅² is the median over subjects, beside the count of those whom a line in set size "
         "fits better.",
-        _kinds(results),
+        pd.DataFrame(rows),
         stubs=_stubs(results),
-        values={
-            "Slope": _tested(results, "slope_ms"),
-            "Intercept": mean("intercept_ms"),
-            "Log slope": mean("log_slope_ms"),
-            "𝑅², linear": of_shape(lambda _, own: number(own["r_squared"].median(), 2)),
-            "𝑅², log": of_shape(lambda _, own: number(own["log_r_squared"].median(), 2)),
-            "Linear better": of_shape(lambda n, _: f"{number(n['estimate'])} of {n['n_subjects']}"),
-        },
+        values={"Slope": _tested(results, "slope_ms"), **{n: n for n in [*_LINES, *shape]}},
         heading=_heading(results),
     )
 
@@ -139,7 +127,7 @@ def trade(results: Results) -> Table:
 
 
 def by_set_size(results: Results) -> Table:
-    sizes = spread(results.design.set_sizes(), _MOST_SET_SIZES)
+    sizes = spread(results.design.set_sizes())
     lines: list[Line] = []
 
     def add(title: str, rows: pd.DataFrame, values: pd.Series, decimals: int) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from searchfit.analyses.extended import curve_pages, model_pages, parameter_pages
+from searchfit.analyses.extended import pages
 from searchfit.analyses.extended.results import load
 from searchfit.analyses.results import Results
 from searchfit.documents.prose import percent
@@ -18,7 +18,7 @@ _ENTRIES = [
         title="Each model against the first",
         caption=f"Points are sums over subjects, and lines 95% bootstrap intervals. {_POOLED}",
         tables=("model_comparison_pooled", "fits"),
-        page=model_pages.comparison,
+        page=pages.comparison,
     ),
     Entry(
         name="family_selection",
@@ -26,7 +26,7 @@ _ENTRIES = [
         caption="Bars show the expected share of the population that each model describes, and "
         f"diamonds the probability that it is the commonest, protected against chance. {_POOLED}",
         tables=("model_selection_pooled", "fits"),
-        page=model_pages.selection,
+        page=pages.selection,
     ),
     Entry(
         name="family_curves",
@@ -35,7 +35,7 @@ _ENTRIES = [
         "all experiments, each averaged over conditions. The best model is the one with the lowest "
         "cross-validated deviance.",
         tables=("model_curves", "curves", "fits"),
-        page=curve_pages.curves,
+        page=pages.curves,
     ),
     Entry(
         name="position_errors",
@@ -46,7 +46,7 @@ _ENTRIES = [
         "last grey point is no estimate: it extends each subject’s power law from the smaller set "
         f"sizes. Error bars are ± SEM over subjects. At most {MOST_COLUMNS} experiments are drawn.",
         tables=("position_errors", "position_precisions"),
-        page=curve_pages.positions,
+        page=pages.positions,
     ),
     Entry(
         name="family_goodness",
@@ -54,7 +54,7 @@ _ENTRIES = [
         caption="Each point is one subject in one condition. A model that is true scatters round "
         "1. After each name is the number of data sets in which the model is rejected.",
         tables=("goodness_of_fit", "fits"),
-        page=model_pages.goodness,
+        page=pages.goodness,
     ),
     Entry(
         name="family_intervals",
@@ -62,7 +62,7 @@ _ENTRIES = [
         caption="Each line is the 95% profile-likelihood interval of one subject in one condition, "
         "under the first model that has intervals.",
         tables=("intervals", "fits"),
-        page=parameter_pages.intervals,
+        page=pages.intervals,
     ),
     Entry(
         name="family_recovery",
@@ -70,7 +70,7 @@ _ENTRIES = [
         caption="Fitted observers of every model gave simulated answers to their own displays, and "
         "the same model was fitted to those. A panel pools all models that have its parameter.",
         tables=("recovery", "recovery_fits"),
-        page=parameter_pages.recovery,
+        page=pages.recovery,
     ),
     Entry(
         name="family_confusion",
@@ -79,7 +79,7 @@ _ENTRIES = [
         "condition. Cells count how often the criterion chose the model of the column; the correct "
         "choices are outlined.",
         tables=("confusion", "fits"),
-        page=model_pages.confusion,
+        page=pages.confusion,
     ),
     Entry(
         name="study_power",
@@ -89,7 +89,7 @@ _ENTRIES = [
         f"interval. The grey line marks {percent(POWER)}. A subject does one condition. Each curve "
         "rests on its own simulated subjects, so curves can be out of order by chance.",
         tables=("power", "fits"),
-        page=curve_pages.power,
+        page=pages.power,
     ),
 ]
 NAMES = [entry.name for entry in _ENTRIES]

@@ -1,16 +1,18 @@
-"""Figures of a model's fitted parameters, by task and condition."""
+"""Figures of the fitted parameters, and of their recovery in a simulated study."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
+from typing import Any
 
 from searchfit.design import Design
 from searchfit.figures import names
 from searchfit.figures.page import Block, Page, Tables, facets, select
-from searchfit.figures.plan import Entry, parts
+from searchfit.figures.plan import Entry, LeftOut, Planned, parts
 from searchfit.figures.selection import Selection, each_experiment
 from searchfit.observer.model import Model
+from searchfit.stats.keys import DATASET
 from searchfit.words import listed
 
 MARKS = (
@@ -31,6 +33,11 @@ _MEANINGS = {
     "p_above": "p(above) is the observer’s prior probability of a target above the reference.",
 }
 _ON_A_LINE = "Precision J is one over the variance, with the feature’s range scaled to π."
+_OF_RECOVERY = (
+    "Each point is one estimate for one simulated observer and condition, from the model that "
+    "generated the responses; mean precision has a point for each set size. On the diagonal the "
+    "estimate equals the true value."
+)
 
 
 def figures(design: Design) -> Iterator[Entry]:
@@ -109,3 +116,28 @@ def _rows(groups: list[list[Block]]) -> list[list[Block]]:
     if len(groups) > 1 and len(groups[0] + groups[1]) <= max(2, *map(len, groups)):
         return [groups[0] + groups[1], *groups[2:]]
     return groups
+
+
+def recovery_figures(design: Design) -> Iterator[Planned]:
+    if not design.has_true_parameters:
+        return
+    true = Model.parse(design.settings.get("simulation", {}).get("model", design.models[0])).name
+    if true in design.models:
+        title, tables = "True against recovered parameters", ("fits", "true_parameters")
+        yield Selection(design).entry(
+            "recovery", title, [_OF_RECOVERY, MARKS], tables, _recovery_page
+        )
+    else:
+        yield LeftOut("Parameter recovery", f"The model that answered, {true}, was not fitted.")
+
+
+def _recovery_page(tables: Tables) -> Page:
+    from searchfit.figures.statistical import estimates, recovery_page
+
+    truth, keys = tables["true_parameters"].assign(task=""), [*DATASET, "model", "parameter"]
+
+    def paired(name: str) -> Any:
+        true = estimates(truth, name)[[*keys, "value"]].rename(columns={"value": "true"})
+        return estimates(tables["fits"], name).merge(true, on=keys)
+
+    return recovery_page(select(tables["fits"], model=tuple(truth["model"])), paired, height=41)

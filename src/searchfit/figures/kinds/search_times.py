@@ -45,7 +45,7 @@ def _means(shown: Selection) -> str:
 
 
 def _functions_page(cells: Any, slopes: Any, titles: Mapping[str, str]) -> Page:
-    from searchfit.figures import search_panels as panels
+    from searchfit.figures import time_panels as panels
 
     rows = []
     for _, some in parts(list(titles), _MOST_CONDITIONS):
@@ -89,7 +89,7 @@ def _slopes(shown: Selection) -> Entry:
     has_absent, has_shape = not shown.design.found_only, len(shown.set_sizes) > 2
 
     def page(tables: Tables) -> Page:
-        from searchfit.figures import search_panels as panels
+        from searchfit.figures import time_panels as panels
         from searchfit.figures.style import category_looks
 
         slopes, looks = shown.rows(tables["slopes"]), category_looks(_titles(shown))
@@ -116,11 +116,11 @@ def _slopes(shown: Selection) -> Entry:
 
 def _sensitivity(shown: Selection) -> Entry:
     def page(tables: Tables) -> Page:
-        from searchfit.figures import search_panels as panels
+        from searchfit.figures import time_panels as panels
         from searchfit.figures.style import category_looks
 
         rates, looks = shown.rows(tables["sensitivity"]), category_looks(_titles(shown))
-        by_size = partial(panels.by_set_size, rates=rates, looks=looks)
+        by_size = partial(panels.signal_detection, rates=rates, looks=looks)
         slopes = shown.rows(tables["slopes"])
         blocks = [
             panel_block("Sensitivity", by_size, measure="d_prime"),
@@ -142,7 +142,7 @@ def _distributions(shown: Selection) -> Entry:
     sizes, sources = names.spread(shown.set_sizes), ("time_histograms", "time_cells")
 
     def page(tables: Tables) -> Page:
-        from searchfit.figures import search_panels as panels
+        from searchfit.figures import time_panels as panels
         from searchfit.figures.style import ordered_looks
 
         looks, rows = ordered_looks(sizes, key="line"), []

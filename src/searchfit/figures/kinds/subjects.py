@@ -73,7 +73,7 @@ def _shown(curves: Any) -> Any:
 
 def against_fits(curves: Any, model_curves: Any) -> Page:
     """A row for each experiment, task and condition, with every fit as a line."""
-    from searchfit.figures.panels import DATA, ProportionAxes, beside, fits_panel
+    from searchfit.figures.panels import DATA, beside, fits_panel, proportion_axes
     from searchfit.figures.style import category_looks
     from searchfit.stats.keys import CASE
 
@@ -99,12 +99,12 @@ def against_fits(curves: Any, model_curves: Any) -> Page:
         where = [experiments[experiment], names.TASKS[task], conditions[condition]]
         overall = select(own, binned_by="set_size")
         whole = [("All trials", partial(panel, means=overall))]
-        axes = ProportionAxes.showing(overall, "set_size")
+        axes = proportion_axes(overall, "set_size")
         rows.append([Block(" · ".join(filter(None, where)), whole, axes=axes)])
         by = "target_value" if task == "categorization" else "min_td"
         binned = select(own, binned_by=by)
         if sizes := names.drawn_set_sizes(binned["set_size"], names.MOST_COLUMNS, task):
             by_size = facets(panel, binned, "set_size", {n: f"N = {n}" for n in sizes})
-            width, axes = 0.3 + 0.63 * len(sizes), ProportionAxes.showing(binned, by)
+            width, axes = 0.3 + 0.63 * len(sizes), proportion_axes(binned, by)
             rows[-1].append(Block("", by_size, width, lettered=False, axes=axes))
     return Page(rows, [DATA, *looks.values()], panel_height=30, least_span=2.5)

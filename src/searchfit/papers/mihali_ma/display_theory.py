@@ -64,7 +64,8 @@ def statistic_correlations(samples: list[Sample]) -> pd.DataFrame:
     rows = []
     for distribution, set_size, statistics in samples:
         # No two displays tie, so the ranks need no averaging, which would take most of the time.
-        rho = np.corrcoef([values.argsort().argsort() for values in statistics.values()])
+        ranks = [values.argsort().argsort() for values in statistics.values()]
+        rho = np.asarray(np.corrcoef(ranks))
         for (i, first), (j, second) in combinations(enumerate(statistics), 2):
             rows.append((distribution, set_size, first, second, N_DISPLAYS, rho[i, j]))
     columns = ["distribution", "set_size", "first", "second", "n_displays", "rho"]

@@ -7,8 +7,6 @@ from math import nan
 
 import pandas as pd
 
-SIGNIFICANCE = 0.05
-
 
 @dataclass(frozen=True, kw_only=True)
 class Row:

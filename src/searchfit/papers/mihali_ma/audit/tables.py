@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from searchfit.papers.mihali_ma.audit import figures, findings, fits, methods, shared_noise, tests
+from searchfit.papers.mihali_ma.audit import figures, findings, fits, methods, tests
 from searchfit.papers.mihali_ma.audit.rows import reproduction_table
 from searchfit.papers.mihali_ma.printed import MODELS
 from searchfit.trials.table import check_trials
@@ -28,7 +28,7 @@ def audit_tables(
         *figures.comparison_rows(comparison),
         *methods.design_rows(trials, tables["regression_models"], n_displays),
         *methods.fitting_rows(theirs_1, ours_1, audit),
-        shared_noise.shared_noise_row(trials, tables["fits"], audit),
+        fits.shared_noise_row(trials, tables["fits"], audit),
     ]
     found = [
         *findings.gains(audit),

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import helmert
 
+from searchfit.documents.prose import SIGNIFICANCE
 from searchfit.papers.mihali_ma import printed
-from searchfit.papers.mihali_ma.audit.rows import SIGNIFICANCE, Row, agrees, sentences
+from searchfit.papers.mihali_ma.audit.rows import Row, agrees, sentences
 from searchfit.papers.mihali_ma.printed import CONDITIONS
 from searchfit.stats.anova import (
     ONE_WAY,

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from searchfit.documents.prose import records
 from searchfit.engines.floor import PROBABILITY_FLOOR, floored
 from searchfit.figures.page import select
 from searchfit.observer.displays import group_displays
@@ -25,7 +26,7 @@ def tie_breaking(trials: pd.DataFrame, fits_as_published: pd.DataFrame) -> pd.Da
     """
     fits = select(fits_as_published, model=MODELS[0], task=("localization", "joint"))
     rows = []
-    for fit in fits[fits["stored"] - fits["rescored"] > _SUSPICIOUS_GAP].to_dict("records"):
+    for fit in records(fits[fits["stored"] - fits["rescored"] > _SUSPICIOUS_GAP]):
         own = select(trials, task="localization", **{key: fit[key] for key in DATASET})
         simulated = simulate_ties(own, fit, _DRAWS)
         rules = floored(simulated[["first_slot", "shared"]].to_numpy(), PROBABILITY_FLOOR)

@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from searchfit.design import Design
-from searchfit.figures.kinds import comparison, importance, parameters, reaction_times
-from searchfit.figures.kinds.curves import against_model, nearest_distractor
+from searchfit.figures.kinds import comparison, importance, parameters
+from searchfit.figures.kinds.curves import against_model, median_times, nearest_distractor
 from searchfit.figures.page import Diagram, Page, Tables
 from searchfit.figures.plan import Entry
 from searchfit.figures.selection import Selection
@@ -112,10 +112,10 @@ def figures(design: Design) -> Iterator[Entry]:
         "fig_A10": comparison.entry(fits, _PLAIN, [_NOISY]),
         "fig_A11": parameters.entry(fits, _NOISY, precision, "precision"),
         "fig_A12": parameters.entry(fits, _NOISY, noise, "decision noise", "decision_noise"),
-        "fig_A13": reaction_times.entry(localization["1"]),
-        "fig_A14": reaction_times.entry(detection["1"]),
-        "fig_A15": reaction_times.entry(localization["2"]),
-        "fig_A16": reaction_times.entry(detection["2"]),
+        "fig_A13": median_times(localization["1"]),
+        "fig_A14": median_times(detection["1"]),
+        "fig_A15": median_times(localization["2"]),
+        "fig_A16": median_times(detection["2"]),
         "search_surface": own("search_surface"),
     }
     if not design.simulated:
