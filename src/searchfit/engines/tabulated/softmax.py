@@ -11,6 +11,7 @@ from searchfit.engines.tabulated.vector_math import exp
 from searchfit.geometry import Floats
 
 _MOST_PASSES = 8
+_GUMBEL_VARIANCE = math.pi**2 / 6
 
 
 @compiled(fastmath=True)
@@ -71,7 +72,8 @@ def noise_operator(
 @part
 def _gumbel(alpha: float, centre: float, width: float, added: float) -> tuple[float, float]:
     """The location and rate of a cell's noisy evidence, allowing for the cell's own width."""
-    scale = math.sqrt(max(1 / alpha**2 - 6 / math.pi**2 * added, width**2 / (2 * math.pi**2)))
+    variance = max(_GUMBEL_VARIANCE / (alpha * alpha) - added, width * width / 12)
+    scale = math.sqrt(variance / _GUMBEL_VARIANCE)
     return centre - np.euler_gamma * scale, 1 / scale
 
 

@@ -115,11 +115,11 @@ def _measurements(
 
 
 @lru_cache(maxsize=48)
-def _block_masses(level: int, block: int, scorer: Scorer) -> list[tuple[slice, Singles]]:
+def _block_masses(block: int, scorer: Scorer) -> list[tuple[slice, Singles]]:
     """For each of a block of rungs, the nodes that it reaches and its masses: modes × nodes."""
-    nodes = grids.evidence_nodes()
+    nodes, level = grids.evidence_nodes(), mixture.level_of(block * _BLOCK)
     spacing = mixture.rung_spacing(level)
-    bottom = mixture.BOTTOM + block * _BLOCK * spacing
+    bottom = mixture.BOTTOM + (block * _BLOCK - mixture.FIRST_RUNGS[level]) * spacing
     samples = 16 >> level
     fractions = (np.arange(samples) + 0.5) / samples
     weights = np.array([mixture.lagrange_weight(rung, fractions) for rung in range(-2, 4)])
@@ -166,6 +166,14 @@ def _mix(values: Singles, rungs: Integers, at_zero: Singles, weights: Floats) ->
     return mixed.reshape(means, deepest, width)
 
 
+@lru_cache(maxsize=8)
+def _blind_masses(scorer: Scorer) -> Floats:
+    """At each evidence node, for an item without precision, whose measurement is uniform."""
+    nodes, blind = grids.evidence_nodes(), scorer((np.arange(8192) + 0.5) * np.pi / 8192, 0.0)
+    nearest = np.searchsorted((nodes[1:] + nodes[:-1]) / 2, blind)
+    return np.bincount(nearest, minlength=len(nodes)) / len(blind)
+
+
 class ItemTable:
     """E f(evidence) for a set of functions f, over distance from the target."""
 
@@ -175,10 +183,8 @@ class ItemTable:
         nodes = grids.evidence_nodes()
         at_nodes = functions(nodes)
         at_nodes = np.pad(at_nodes, ((0, 0), (0, -at_nodes.shape[1] % LANES)))
-        # Rungs hold differences from an item without precision, whose measurement is uniform.
-        blind = scorer((np.arange(8192) + 0.5) * np.pi / 8192, 0.0)
-        nearest = np.searchsorted((nodes[1:] + nodes[:-1]) / 2, blind)
-        at_zero = np.bincount(nearest, minlength=len(nodes)) / len(blind) @ at_nodes
+        # Rungs hold differences from an item without precision.
+        at_zero = _blind_masses(scorer) @ at_nodes
         self._at_zero, self._at_nodes = singles(at_zero), singles(at_nodes - at_zero)
         # All values, and for each rung where its own start, its modes, first column and columns.
         self._built = np.empty(0, np.float32), np.full((mixture.RUNGS, 4), -1)
@@ -193,20 +199,17 @@ class ItemTable:
         if mixed.size:
             return mixed
         with _BUILDING, one_thread():
-            wanted = np.flatnonzero(weights.any(axis=0) & (self._built[1][:, 0] < 0))
-            for block in sorted(set((wanted // _BLOCK).tolist())):
-                self._build(block)
+            self._build(np.flatnonzero(weights.any(axis=0) & (self._built[1][:, 0] < 0)).tolist())
         return _mix(*self._built, self._at_zero, weights)
 
     def mix(self, means: Means, scale: float) -> Singles:
         """The same as splines: means × distances × functions."""
         return _recent_mix(self, means, scale)
 
-    def _build(self, block: int) -> None:
-        level = mixture.level_of(block * _BLOCK)
-        masses = _block_masses(level, block - mixture.FIRST_RUNGS[level] // _BLOCK, self._scorer)
+    def _build(self, wanted: list[int]) -> None:
         kept, rungs = [self._built[0]], self._built[1].copy()
-        for rung, (span, own) in enumerate(masses, block * _BLOCK):
+        for rung in wanted:
+            span, own = _block_masses(rung // _BLOCK, self._scorer)[rung % _BLOCK]
             left, values = _trimmed(own @ self._at_nodes[span])
             rungs[rung] = sum(map(len, kept)), len(values), left, values.shape[1]
             kept.append(values.ravel())
