@@ -133,13 +133,7 @@ def _simulated(
     check_count("simulations", simulations, 1, MOST_SIMULATIONS)
     trials = check_trials(trials)
     table = pd.DataFrame(map(labels, fits))
-    try:
-        displays = [own for _, own in fitted_trials(trials, table)]
-    except KeyError as error:
-        raise InputError(
-            f"There are no trials of the experiment, subject and condition {error}. Give the "
-            "trials that were fitted, and fit each subject on their own."
-        ) from None
+    displays = [own for _, own in fitted_trials(trials, table)]
     for positions in table.groupby(["task", "model"], sort=False).indices.values():
         for number, turn in enumerate(in_turn(len(positions), simulations), start=1):
             truth = fits[positions[turn]]
