@@ -150,3 +150,11 @@ def test_a_simulated_observer_repeats_its_own_answers(displays):
     rates = rates.groupby(answered["previous_response"]).mean().loc[[0, 1]]
     assert rates["found"].diff().iloc[1] > 0.3
     np.testing.assert_allclose(rates["found"], rates["expected"], atol=0.03)
+
+
+def test_numbers_with_commas_are_categories_only_as_labels(trials):
+    doses = np.resize(["1,200", "2,400"], len(trials))
+    with pytest.raises(sf.InputError, match=r"'1,200'.*no commas"):
+        sf.Likelihood(trials.assign(dose=doses), "optimal", formulas="J ~ dose")
+    labelled = sf.Likelihood(trials.assign(condition=doses), "optimal", formulas="J ~ condition")
+    assert labelled.parameters[-1].name == "J:condition[2,400]"

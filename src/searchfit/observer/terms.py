@@ -70,20 +70,14 @@ def levels_of(
     if is_numeric_dtype(column) and factor.function != "C":
         return {}
     distinct = column.drop_duplicates()
-    if factor.function != "C":
-        numbers = pd.to_numeric(distinct.astype(object), errors="coerce")
-        if factor.function or 0.5 < numbers.notna().mean() < 1:
-            odd = distinct[numbers.isna()].head(1).tolist() or distinct.head(1).tolist()
-            raise _refusal(
-                formula,
-                f"{factor.column} holds the text {odd[0]!r}. Write numbers, or name it as a "
-                f"category: C({factor.column}).",
-            )
+    is_category = factor.function == "C" or (factor.column in LABELS and not factor.function)
+    if not is_category:
+        _check_no_numbers(factor, formula, distinct.astype(str))
     if distinct.dtype == object:
         distinct = pd.Series(as_labels(distinct)).drop_duplicates()
     levels = list(as_labels(distinct.sort_values()))
     spellings: dict[str, str] = {}
-    for level in levels if factor.function != "C" and factor.column not in LABELS else ():
+    for level in () if is_category else levels:
         if (other := spellings.setdefault(plain(level), level)) != level:
             raise _refusal(
                 formula,
@@ -104,6 +98,20 @@ def levels_of(
             "formula. Give this formula a column of its own.",
         )
     return {factor: tuple(levels)}
+
+
+def _check_no_numbers(factor: Factor, formula: Formula, texts: pd.Series) -> None:
+    """Numbers that were read as text must not pass for categories."""
+    is_odd = pd.to_numeric(texts, errors="coerce").isna()
+    has_comma = is_odd & texts.str.fullmatch(r"\s*[+-]?\d+([.,]\d+)+\s*")
+    if factor.function or (is_odd.any() and (has_comma | ~is_odd).mean() > 0.5):
+        example = [*texts[is_odd & ~has_comma], *texts[has_comma], *texts][0]
+        how = " with a decimal point and no commas" if "," in example else ""
+        raise _refusal(
+            formula,
+            f"{factor.column} holds the text {example!r}. Write numbers{how}, or name it as a "
+            f"category: C({factor.column}).",
+        )
 
 
 def values_of(factor: Factor, formula: Formula, trials: pd.DataFrame, levels: Levels) -> Any:
