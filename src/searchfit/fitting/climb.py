@@ -16,8 +16,8 @@ from searchfit.geometry import Floats
 _DIFFERENCE, _TIMES_DIFFERENCE = 2e-3, 2e-6
 _FIRST_REACH, _LONGEST_REACH, _LEAST_REACH = 1.5, 4.0, 1e-4
 _MOST_STEPS = 150
-# It keeps a parameter without effect in place.
-_LEAST_CURVATURE = 1e-4
+# They keep a parameter in place that has no effect, or none that others do not have.
+_LEAST_CURVATURE, _ROUNDING = 1e-4, 1e-12
 # In log-likelihood: after a smaller gain the peak is near, and a known one is this close.
 _NEARLY_THERE, _SAME_HILL = 2.0, 1.0
 _NEAR = 1.5
@@ -45,9 +45,9 @@ def climb(surface: Surface, start: Point, tolerance: float, peaks: Iterable[Poin
     point = tuple(axis.nearest(value) for axis, value in zip(axes, start, strict=True))
     x, height = coordinates(axes, point), surface(point)
     gradient, own = _slopes(surface, axes, point)
-    rest, reach, gain = np.zeros_like(own), _FIRST_REACH, np.inf
+    rest, reach = np.zeros_like(own), _FIRST_REACH
     for _ in range(_MOST_STEPS):
-        curvature = _positive(own + rest) if rest.any() else own + _LEAST_CURVATURE * np.eye(len(x))
+        curvature = _positive(own, rest)
         room = np.maximum(low - x, -reach), np.minimum(high - x, reach)
         step = best_step(gradient, curvature, room)
         promised = gradient @ step - step @ curvature @ step / 2
@@ -56,10 +56,10 @@ def climb(surface: Surface, start: Point, tolerance: float, peaks: Iterable[Poin
         for peak, place in known.items():
             gap = x + step - place
             is_near = np.abs(gap).max() < _NEAR and gap @ curvature @ gap / 2 < _SAME_HILL
-            if is_near and height <= heights[peak] > height + promised - _SAME_HILL:
+            if is_near and heights[peak] >= max(height, height + promised - _SAME_HILL):
                 return peak
         ahead = point_at(axes, x + step)
-        last, gain, length = gain, surface(ahead) - height, np.abs(step).max()
+        gain, length = surface(ahead) - height, np.abs(step).max()
         if gain < promised / 4:
             reach = length / (2 if gain > 0 else 3)
         elif gain > promised / 2 and length > 0.99 * reach:
@@ -67,7 +67,6 @@ def climb(surface: Surface, start: Point, tolerance: float, peaks: Iterable[Poin
         if gain <= 0:
             if promised < tolerance:
                 break
-            gain = last
             continue
         point, x, height = ahead, np.clip(x + step, low, high), height + gain
         rise = max(gain, promised)
@@ -114,9 +113,12 @@ def _updated(rest: Floats, step: Floats, fall: Floats, own: Floats) -> Floats:
     return rest + cross + cross.T - (error @ step) * np.outer(fall, fall) / bend**2
 
 
-def _positive(curvature: Floats) -> Floats:
-    values, vectors = np.linalg.eigh(curvature)
-    return vectors * np.maximum(values, _LEAST_CURVATURE) @ vectors.T
+def _positive(own: Floats, rest: Floats) -> Floats:
+    """Their sum, made safe to solve with. The trials' own curvature is never negative."""
+    if rest.any():
+        values, vectors = np.linalg.eigh(own + rest)
+        own = vectors * np.maximum(values, 0) @ vectors.T
+    return own + np.diag(_LEAST_CURVATURE + _ROUNDING * own.diagonal())
 
 
 def best_step(gradient: Floats, curvature: Floats, room: tuple[Floats, Floats]) -> Floats:

@@ -88,15 +88,15 @@ class Search:
     def hop(self, indices: Iterable[int], hops: Sequence[float]) -> None:
         """Look to both sides along these parameters, and climb on for as long as that gains."""
         axes = {index: whole_axis(self.surface.parameters[index]) for index in indices}
-        while axes:
-            point = self.best
+        last = -math.inf
+        while self.height > last:
+            point, last = self.best, self.height
             for index, axis in axes.items():
                 here = axis.coordinate(point[index])
                 values = [axis.value(here + sign * hop) for hop in hops for sign in (-1, 1)]
                 point = max([point, *(moved(point, index, v) for v in values)], key=self.surface)
-            if self.surface(point) < self.height + _GAIN / 4:
-                break
-            self._climb(point, final=True)
+            if self.surface(point) > self.height + _GAIN / 4:
+                self._climb(point, final=True)
 
     def _hop_along_ridge(self) -> None:
         origin, axes = self.best, self.surface.axes_around(self.best)
