@@ -58,18 +58,38 @@ def test_the_source_holds_the_tidy_trials(shipped, data_dir, monkeypatch, name):
     if "correlation" in trials:
         order = trials.groupby("condition")["correlation"].first().sort_values().index
         accuracy = accuracy.loc[order]
-    _, subjects, stated = documented(f"`{name}`")
+    _, subjects, shares = documented(f"`{name}`")
     assert trials["subject"].nunique() == int(subjects)
-    np.testing.assert_allclose(accuracy, list(map(float, stated.split(","))), atol=0.0006)
+    np.testing.assert_allclose(accuracy, list(map(float, shares.split(","))), atol=0.0006)
 
 
-def test_the_documented_evidence_for_variable_precision_is_that_of_the_build():
-    fits = Path(
-        os.environ.get("SEARCHFIT_RESULTS", ROOT / "results"), "shen-ma-2019-6/tables/fits.csv"
-    )
+def built_fits(name):
+    """From `results/`, or from the folder that $SEARCHFIT_RESULTS names."""
+    fits = Path(os.environ.get("SEARCHFIT_RESULTS", ROOT / "results"), name, "tables/fits.csv")
     if not fits.is_file():
-        pytest.skip("shen-ma-2019-6 has not been built")
-    aic = pd.read_csv(fits).pivot_table("aic", "subject", "model")
+        pytest.skip(f"{name} has not been built")
+    return pd.read_csv(fits)
+
+
+def stated(cell):
+    return list(map(float, cell.split("±")))
+
+
+@pytest.mark.parametrize(("experiment", "is_strong"), [("6", False), ("7", True), ("10", True)])
+def test_the_documented_evidence_for_variable_precision_is_that_of_the_build(experiment, is_strong):
+    aic = built_fits(f"shen-ma-2019-{experiment}").pivot_table("aic", "subject", "model")
     evidence = aic["optimal+lapse+equal"] - aic["optimal+lapse"]
-    stated = list(map(float, documented("6")[-1].split("±")))
-    assert stated == pytest.approx([evidence.mean(), evidence.sem()], abs=0.1)
+    found = [evidence.mean(), evidence.sem()]
+    assert stated(documented(experiment)[-1]) == pytest.approx(found, abs=0.1, rel=0.01)
+    assert (evidence.mean() > 2 * evidence.sem()) == is_strong
+
+
+@pytest.mark.parametrize("correlation", ["0", "1/3", "2/3", "1"])
+def test_the_documented_correlations_are_those_of_the_build(correlation):
+    fits = built_fits("bhardwaj-2016")
+    fits = fits[fits["condition"] == f"correlation {correlation}"]
+    aic = fits.pivot_table("aic", "subject", "model")
+    gain, assumed = aic["uncorrelated"] - aic["assumed_correlation"], fits["assumed"].dropna()
+    estimate, evidence = map(stated, documented(f"*r* = {correlation}"))
+    assert estimate == pytest.approx([assumed.mean(), assumed.sem()], abs=0.02)
+    assert evidence == pytest.approx([gain.mean(), gain.sem()], abs=0.1, rel=0.01)

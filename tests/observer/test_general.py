@@ -88,6 +88,21 @@ def test_the_grid_of_a_shared_distractor_agrees_with_simulation(displays, task):
     )
 
 
+@pytest.mark.parametrize("scale", ["circular", "linear"])
+def test_categorization_agrees_with_simulation(scale):
+    shown = pd.DataFrame({"target_deg": [-6, 3], "distractor_deg": [-15, -9], "set_size": 2})
+    shown = shown.assign(subject="1", task="categorization", distractors="shared", response=1)
+    shown = shown.assign(reference_deg=0, target_kappa=0)
+    if scale == "linear":
+        shown = shown.assign(feature_scale=scale, feature_min=-20, feature_max=30)
+    params = {"J2": 9, "tau": 12, "p_above": 0.55}
+    np.testing.assert_allclose(
+        sf.Likelihood(shown, "optimal").response_probabilities(params),
+        response_frequencies(shown, "optimal", params, draws=100_000),
+        atol=0.005,
+    )
+
+
 def test_a_probability_depends_on_no_other_trial_nor_on_what_was_asked_before(displays):
     shown = displays("detection", [3], 12)
     params = values_for(shown, "optimal")
@@ -110,6 +125,14 @@ def test_the_reported_error_is_of_the_size_of_the_true_one(displays):
     worst = np.abs(general.probabilities(params) - exact.probabilities(params)).max()
     assert worst / 3 < error.probability < 3 * worst
     assert abs(general(params) - exact(params)) / 3 < error.log_likelihood < 0.1
+
+
+def test_a_fit_is_no_worse_than_that_of_a_model_that_it_contains(displays, monkeypatch):
+    monkeypatch.setattr(likelihood, "ENGINES", [General])
+    params = {"J1": 9, "rho1": 0.5}
+    trials = sf.simulate(displays("detection", [1], 100), "min_distance+equal", params, seed=0)
+    inner, outer = (sf.fit(trials, f"min_distance+equal{more}") for more in ("", "+lapse"))
+    assert outer.log_likelihood >= inner.log_likelihood
 
 
 def test_a_fit_and_its_intervals_match_those_of_the_exact_engine(displays, monkeypatch):
