@@ -145,8 +145,9 @@ def test_a_file_whose_bounds_are_computed_is_run_and_its_rule_can_be_pickled(plu
 def test_a_docstring_is_the_methods_text_of_its_rule_once(plugin):
     load_plugins([plugin()])
     design = SimpleNamespace(models=["optimal", "nearest", "nearest+lapse"])
-    (paragraph,) = own_rules.rules(SimpleNamespace(design=design, model=str))
-    assert paragraph.endswith("in the file models.py. Its own words.")
+    assert own_rules.rules(SimpleNamespace(design=design)) == [
+        ("The decision rule nearest", "Its own words. The rule is defined in the file models.py.")
+    ]
 
 
 def test_faulty_files_are_named(plugin):

@@ -8,18 +8,16 @@ from searchfit.observer.model import Model
 from searchfit.observer.plugins import OwnRule
 
 
-def rules(results: Results) -> list[str]:
-    """A paragraph for each of the study's own rules, from its docstring."""
+def rules(results: Results) -> list[tuple[str, str]]:
+    """A heading and a paragraph for each of the study's own rules, from its docstring."""
     used = dict.fromkeys(Model.parse(name).rule for name in results.design.models)
-    return [_described(results, rule) for rule in used if isinstance(rule, OwnRule)]
+    return [_described(rule) for rule in used if isinstance(rule, OwnRule)]
 
 
-def _described(results: Results, rule: OwnRule) -> str:
+def _described(rule: OwnRule) -> tuple[str, str]:
     source = f"the file {rule.file.path.name}" if rule.file else "our own code"
-    return sentences(
-        f"The decision rule of {results.model(rule.name)} is defined in {source}.",
-        " ".join(rule.text.split()),
-    )
+    text = sentences(" ".join(rule.text.split()), f"The rule is defined in {source}.")
+    return f"The decision rule {rule.name}", text
 
 
 def _errors(results: Results) -> pd.Series:
