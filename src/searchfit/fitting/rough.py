@@ -204,7 +204,8 @@ class _Slopes(Surface):
         Where parameters trade off, as τ does with J, the slope along the ridge would be a small
         difference of rough ones. So each moves with those before it, as best undoes its effect.
         """
-        scores, earlier = np.zeros((self.n_trials, len(axes))), []
+        scores: Floats = np.zeros((self.n_trials, len(axes)))
+        earlier: list[int] = []
         for index in np.argsort(np.logical_not(self._moves_alone), kind="stable").tolist():
             axis, heading = axes[index], np.eye(len(axes))[index]
             if axis.low == axis.high:
