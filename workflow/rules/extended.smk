@@ -115,6 +115,7 @@ rule extended_tables:
     params:
         fits=family_fits,
         pieces=pieces,
+        plugins=lambda wildcards: STUDIES[wildcards.study].plugins,
     script:
         "../scripts/extended_tables.py"
 
