@@ -33,6 +33,8 @@ FINGERPRINTS = {}
 # The input functions of a whole study and of `everything`, to which other files can add.
 STUDY_FILES = []
 EVERYTHING = []
+# By study, the files that it is sure to need, and that can be made while its trials are read.
+EARLY_FILES = {}
 
 
 def paper_files(name):

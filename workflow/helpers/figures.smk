@@ -21,8 +21,8 @@ def figure_batches(wildcards):
 
 
 def figure_threads(wildcards):
-    """Two of a study's three kinds of batch tend to run at the same time."""
-    return processes_for_one_of(2)
+    """A study's three kinds of batch can run at the same time."""
+    return processes_for_one_of(3)
 
 
 def figure_receipts(wildcards, of_subjects):

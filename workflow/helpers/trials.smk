@@ -31,4 +31,5 @@ def plugins_of(study, *models):
 
 def designs_of(studies):
     """An input function stops at the first design that it lacks. These let all be read at once."""
-    return expand(rules.design.output, study=studies)
+    early = [file for study in studies for file in EARLY_FILES.get(study, [])]
+    return expand(rules.design.output, study=studies) + early

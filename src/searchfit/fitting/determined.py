@@ -13,6 +13,8 @@ from searchfit.trials.chance import FEW_TRIALS
 
 # In log-likelihood units: no difference to a search, none to a reader, and the 95% limit.
 _LEVEL, _AS_GOOD, _ALLOWED = 1e-3, 0.01, 1.92
+# A loss that a bound beyond it does not win back.
+_GREAT = 8.0
 _ROUNDING = 1e-10
 # A step in search coordinates, and the share of its effect that others cannot imitate.
 _STEP, _OWN_SHARE = 0.1, 1e-3
@@ -38,6 +40,11 @@ def _rest(parameter: Parameter) -> float:
 
 def _is_idle(surface: Surface, index: int) -> bool:
     parameter, chances = surface.parameters[index], surface.likelihood.response_probabilities
+    # Most parameters show an effect at the guesses, which the search needs anyway.
+    usual = surface.middle_guess()
+    other = moved(usual, index, whole_axis(parameter).nearest(parameter.guesses[0]))
+    if abs(surface(other) - surface(usual)) > _LEVEL:
+        return False
     # Inside all bounds, no other parameter is at a value that switches its part off.
     points = [tuple(_inside(e, share) for e in surface.parameters) for share in (0.55, 0.3, 0.8)]
     if surface.likelihood.model.has_times:
@@ -70,7 +77,7 @@ def settled(surface: Surface, best: Point) -> tuple[Point, list[str]]:
     for index, each in enumerate(surface.parameters):
         ends = [moved(best, index, end) for end in (each.low, each.high)]
         starts = [moved(best, index, whole_axis(each).nearest(guess)) for guess in each.guesses]
-        if all(abs(surface(point) - surface(best)) < _LEVEL for point in (*ends, *starts)):
+        if all(abs(surface(point) - surface(best)) < _LEVEL for point in (*starts, *ends)):
             best = moved(best, index, _rest(each))
             flat.append(each.name)
         elif any(math.isclose(best[index], guess, rel_tol=0.005) for guess in each.guesses):
@@ -81,9 +88,9 @@ def settled(surface: Surface, best: Point) -> tuple[Point, list[str]]:
 
 def undetermined(surface: Surface, best: Point) -> tuple[str, ...]:
     """The parameters whose estimates mean little, judged with the others held at theirs."""
-    top, names = surface(best), set(_confounded(surface, best))
+    names = set(_confounded(surface, best))
     for index, each in enumerate(surface.parameters):
-        losses = {end: top - surface(moved(best, index, end)) for end in (each.low, each.high)}
+        losses = {end: _loss_at(surface, best, index, end) for end in (each.low, each.high)}
         on_plateau = any(
             loss < _AS_GOOD and not is_near(best[index], end) for end, loss in losses.items()
         )
@@ -91,6 +98,15 @@ def undetermined(surface: Surface, best: Point) -> tuple[str, ...]:
         if few or on_plateau or max(losses.values()) < _ALLOWED:
             names.add(each.name)
     return tuple(name for name in surface.names if name in names)
+
+
+def _loss_at(surface: Surface, best: Point, index: int, end: float) -> float:
+    """Or that at the last guess on the way there, if it is great. Bounds need further tables."""
+    low, high = sorted((best[index], end))
+    on_the_way = [guess for guess in surface.parameters[index].guesses if low < guess < high]
+    last = min(on_the_way, key=lambda guess: abs(guess - end), default=end)
+    loss = surface(best) - surface(moved(best, index, last))
+    return loss if loss > _GREAT else surface(best) - surface(moved(best, index, end))
 
 
 def _confounded(surface: Surface, best: Point) -> Iterator[str]:

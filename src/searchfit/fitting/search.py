@@ -30,10 +30,7 @@ class Search:
     def __init__(self, surface: Surface) -> None:
         self.surface = surface
         self.starts: list[Start] = []
-        self.best: Point = tuple(
-            whole_axis(each).nearest(each.guesses[len(each.guesses) // 2])
-            for each in surface.parameters
-        )
+        self.best = surface.middle_guess()
         self.height = surface(self.best)
         self._peaks: dict[Point, Point] = {}
         self._local = [i for i, each in enumerate(surface.parameters) if each.set_size is not None]

@@ -146,6 +146,12 @@ class Surface:
             curvature += scores @ scores.T
         return gradient / steps, curvature / np.outer(steps, steps)
 
+    def middle_guess(self) -> Point:
+        return tuple(
+            whole_axis(each).nearest(each.guesses[len(each.guesses) // 2])
+            for each in self.parameters
+        )
+
     def trials_affected(self, index: int) -> int:
         """How many trials a parameter bears on."""
         pairs = zip(self.likelihood.groups, self._affects, strict=True)
@@ -153,7 +159,8 @@ class Surface:
 
     def named(self, point: Point) -> dict[str, float]:
         """Every parameter's value as the likelihood takes it, the fixed ones too."""
-        return self.centring.at_zero(self.centred(point))
+        centred = self.centred(point)
+        return self.centring.at_zero(centred) if self.centring.weights else centred
 
     def centred(self, point: Point) -> dict[str, float]:
         return dict(zip(self.names, point, strict=True)) | self.fixed

@@ -24,6 +24,7 @@ _FINEST_CUTOFF = 2000.0
 # Criteria that differ by the trial read lattices of weights. Their nodes are this far apart, in
 # units of the noise or of the series' resolution.
 _LATTICE_SPACING = 0.45
+_RECENT = 64
 _NO_HEAPS = np.empty(0, np.float32)
 
 
@@ -64,11 +65,21 @@ def absent(items: Items, observer: Observer) -> Floats:
 
 
 def _smooth(items: Items, observer: Observer) -> Floats:
-    band = bisect_left(expansions.BANDS, observer.alpha)
-    expansion = expansions.smooth_expansion(band)
-    unit = 1.0 if expansion.real else _rounded_up(observer.criterion, 1)
-    weights = expansion.weights(observer.criterion - math.log(unit), observer.alpha)
+    band, unit, weights = _smooth_weights(observer.criterion, observer.alpha)
     return _smooth_sums(items, observer, band, unit, weights, items.blend(observer))
+
+
+# A search often moves precision alone, which leaves the weights as they are.
+@lru_cache(maxsize=_RECENT)
+def _smooth_weights(criterion: float, alpha: float) -> tuple[int, float, Singles]:
+    band = bisect_left(expansions.BANDS, alpha)
+    expansion = expansions.smooth_expansion(band)
+    unit = 1.0 if expansion.real else _rounded_up(criterion, 1)
+    return band, unit, expansion.weights(criterion - math.log(unit), alpha)
+
+
+_series_weights = lru_cache(maxsize=_RECENT)(Series.weights)
+_step_weights = lru_cache(maxsize=_RECENT)(steps.step_weights)
 
 
 def _smooth_for_each(items: Items, observer: Observer, criteria: Floats) -> Floats:
@@ -111,12 +122,12 @@ def _sharp(items: Items, observer: Observer) -> Floats:
     scorer, blend, scale = items.scorer(observer), items.blend(observer), observer.precision_scale
     cutoff, whole = _cutoff(unit, threshold, observer.set_size), round(threshold)
     series, table = _fourier_table(unit, cutoff, scorer)
-    weights = series.weights(threshold, observer.alpha)
+    weights = _series_weights(series, threshold, observer.alpha)
     total = items.rows(blend).sums(table.mix(blend.means, scale), weights, is_complex=True)
     reach = steps.reach(observer, whole, blend.means[-1], scorer.distractor_kappa)
     if steps.remoteness(threshold, whole, observer.alpha) < reach:
         heaps = steps.heap_table(scorer).mix(blend.means, scale)
-        weights = steps.step_weights(series.damping, cutoff, threshold, whole, observer.alpha)
+        weights = _step_weights(series.damping, cutoff, threshold, whole, observer.alpha)
         total += _step_sums(items, heaps, weights, whole, blend)
     return total
 
