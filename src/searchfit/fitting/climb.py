@@ -50,7 +50,7 @@ def climb(surface: Surface, start: Point, tolerance: float, peaks: Iterable[Poin
         curvature = _positive(own, rest)
         room = np.maximum(low - x, -reach), np.minimum(high - x, reach)
         step = best_step(gradient, curvature, room)
-        promised = gradient @ step - step @ curvature @ step / 2
+        promised = float(gradient @ step - step @ curvature @ step / 2)
         if promised < tolerance / 10 or reach < _LEAST_REACH:
             break
         for peak, place in known.items():
@@ -103,11 +103,11 @@ def _slopes(surface: Surface, axes: list[Axis], point: Point) -> tuple[Floats, F
 
 def _updated(rest: Floats, step: Floats, fall: Floats, own: Floats) -> Floats:
     """The update of Dennis, Gay & Welsch (1981), for what the trials' `own` curvature lacks."""
-    bend, lacking = step @ fall, fall - own @ step
+    bend, lacking = float(step @ fall), fall - own @ step
     if bend <= 0:
         return np.zeros_like(rest)
     if expected := abs(step @ rest @ step):
-        rest = rest * min(1, abs(step @ lacking) / expected)
+        rest = rest * min(1.0, float(abs(step @ lacking) / expected))
     error = lacking - rest @ step
     cross = np.outer(error, fall) / bend
     return rest + cross + cross.T - (error @ step) * np.outer(fall, fall) / bend**2
@@ -124,7 +124,7 @@ def _positive(own: Floats, rest: Floats) -> Floats:
 def best_step(gradient: Floats, curvature: Floats, room: tuple[Floats, Floats]) -> Floats:
     """The peak of a quadratic within a box round 0, by the method of active sets."""
     low, high = room
-    step = np.linalg.solve(curvature, gradient)
+    step = np.asarray(np.linalg.solve(curvature, gradient), np.float64)
     if ((low <= step) & (step <= high)).all():
         return step
     step, slope = np.zeros(len(gradient)), gradient

@@ -58,7 +58,7 @@ class Search:
         while self.height > last + _GAIN:
             last = self.height
             for index in stepped:
-                self._walk_across_steps(index, smooth * thorough)
+                self._walk_across_steps(index, thorough)
             for index in stepped * thorough:
                 self._try_along_stretch(index)
             # At another value of a stepped parameter, other regimes may do better.
@@ -70,8 +70,9 @@ class Search:
         if thorough:
             self._follow_ridge()
             self.hop(self._local, _LONG_HOPS)
-        if thorough and self._is_jagged:
+        if thorough and (stepped or self._is_jagged):
             self._hop_along_ridge()
+        if thorough and self._is_jagged:
             self.hop(range(len(self.best)), _HOPS)
         self._climb(self.best, final=True)
 
@@ -159,21 +160,24 @@ class Search:
     def _line(self, point: Point, index: int) -> list[Point]:
         return sorted({point, *self._variants(point, index)})
 
-    def _walk_across_steps(self, index: int, others: Sequence[int]) -> None:
+    def _walk_across_steps(self, index: int, thorough: bool) -> None:
         """Climb in the stretches on both sides of the best, one after the other."""
         axes, origin = self.surface.axes[index], self.best
         here = axes.index(self.surface.axes_around(origin)[index])
         # The steps are highest when precision varies most, and can then hold optima of their own.
         restarts = [
             self._variants(origin, other)[-1]
-            for other in others
-            if self.surface.parameters[other].raises_steps
+            for other in self._shared
+            if thorough and self.surface.parameters[other].raises_steps
         ]
         for onward in (axes[here + 1 :], axes[:here][::-1]):
             point = origin
             for axis in onward:
                 entry = axis.inside(point[index])
-                point = self._climb(moved(point, index, entry))
+                point = moved(point, index, entry)
+                if thorough and self._is_jagged:
+                    point = self._with_best_locals(point)
+                point = self._climb(point)
                 for restart in restarts:
                     self._try(moved(restart, index, entry))
                 if self.surface(point) < self.height - _HOPELESS:

@@ -126,7 +126,8 @@ class BinnedTrials:
         kappas = numbers(trials, "distractor_kappa", 0.0)
         self._cells: list[tuple[tuple, Integers, list[Binning]]] = []
         self._cell_numbers = np.empty(len(trials), int)
-        for cell, rows in trials.groupby(CELL, sort=False).indices.items():
+        cells: dict[Any, Any] = trials.groupby(CELL, sort=False).indices
+        for cell, rows in cells.items():
             binnings: list[Binning] = [("set_size", _MEASURES[:-1], Bins(np.ones(len(rows), int)))]
             if design := self._designs.get(cell[:-1]):
                 here = np.searchsorted(design.rows, rows)

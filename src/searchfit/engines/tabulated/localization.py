@@ -26,7 +26,7 @@ from searchfit.observer.parts import Observer
 
 _LOGITS = np.linspace(-11, 8.5, 64)
 # Sixth-order central differences, over the neighbours one, two and three nodes away.
-_NEAR, _MIDDLE, _FAR = np.float32([3 / 4, -3 / 20, 1 / 60])
+_NEAR, _MIDDLE, _FAR = 3 / 4, -3 / 20, 1 / 60
 
 
 def _logits(observer: Observer) -> Floats:

@@ -6,6 +6,7 @@ weighted sum of rungs is then accurate even for a quantity that jumps as precisi
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -67,7 +68,7 @@ def rung_spacing(level: int) -> float:
 
 
 @part
-def lagrange_weight(rung: int, fraction: float) -> float:
+def lagrange_weight(rung: int, fraction: Any) -> Any:
     """The weight of a rung from −2 to 3, for a point this far from rung 0 towards rung 1."""
     weight = 1.0
     for other in range(-2, 4):

@@ -147,7 +147,7 @@ def _in_cells(items: Items, cells: int) -> tuple[Floats, tuple[Indices, Singles]
 @lru_cache(maxsize=64)
 def _radii(criterion: float, alpha: float, cells: int, margin: int) -> tuple[int, Singles, Singles]:
     """The first radius that the noisy criterion reaches, in cells, and its masses and fractions."""
-    nodes = np.arange(-cells - margin, margin + 1) * (np.pi / cells)
+    nodes = np.arange(-cells - margin, margin + 1, dtype=np.float64) * (np.pi / cells)
     span, masses, fractions = criterion_masses(nodes, criterion, alpha)
     # Radii run the other way than evidence.
     gaps = np.array([masses[::-1], 1 - fractions[::-1]], np.float32)

@@ -5,6 +5,9 @@ weighted by `basis`. Items with a mean precision of their own blend that table w
 weighted by `shares`. Unsigned indices spare the checks for negative ones.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,11 +22,11 @@ Mask = NDArray[np.bool_]
 PAIR = 2 * LANES
 """`product_sums` takes a run of lanes from each half of a table at once."""
 
-_index = np.uint64
+_index: Callable[[int], int] = np.uint64  # type: ignore[assignment]
 
 
 @part
-def _spline(tables: Singles, at: int, basis: Singles, trial: np.uint64, item: np.uint64) -> Lanes:
+def _spline(tables: Singles, at: int, basis: Singles, trial: int, item: int) -> Lanes:
     width = tables.shape[2]
     return (
         basis[trial, item, 0] * load(tables, at)
@@ -39,8 +42,8 @@ def _row(
     at: int,
     basis: Singles,
     shares: Singles | None,
-    trial: np.uint64,
-    item: np.uint64,
+    trial: int,
+    item: int,
 ) -> Lanes:
     """A run of an item's row, whose first coefficients lie `at` this position."""
     if shares is None:
@@ -72,7 +75,7 @@ def product_sums(
     for trial in range(_index(len(first))):
         so_far = filled(0)
         for start in range(0, half, LANES):
-            own = np.int64(trial) * stride + start
+            own: Any = np.int64(trial) * stride + start
             left, right = load(weights, own), load(weights, own + half)
             for item in range(_index(first.shape[1])):
                 at = first[trial, item] * width + start

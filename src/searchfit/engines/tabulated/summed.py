@@ -127,8 +127,8 @@ def _sharp(items: Items, observer: Observer) -> Floats:
     reach = steps.reach(observer, whole, blend.means[-1], scorer.distractor_kappa)
     if steps.remoteness(threshold, whole, observer.alpha) < reach:
         heaps = steps.heap_table(scorer).mix(blend.means, scale)
-        weights = _step_weights(series.damping, cutoff, threshold, whole, observer.alpha)
-        total += _step_sums(items, heaps, weights, whole, blend)
+        lacking = _step_weights(series.damping, cutoff, threshold, whole, observer.alpha)
+        total += _step_sums(items, heaps, lacking, whole, blend)
     return total
 
 

@@ -228,7 +228,7 @@ def _recent_mix(table: ItemTable, means: Means, scale: float) -> Singles:
 def _trimmed(amplitudes: Singles) -> tuple[int, Singles]:
     """The first column that matters, and the modes and whole runs of columns that do."""
     matters = np.abs(amplitudes) > _SLIGHT
-    rows, columns = matters.any(axis=1).nonzero()[0], matters.any(axis=0).nonzero()[0]
+    rows, columns = np.flatnonzero(matters.any(axis=1)), np.flatnonzero(matters.any(axis=0))
     if not len(rows):
         return 0, amplitudes[:0, :0]
     left, right = columns[0] // LANES * LANES, (columns[-1] // LANES + 1) * LANES
