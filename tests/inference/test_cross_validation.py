@@ -26,8 +26,8 @@ def test_it_is_the_sum_over_folds_of_separate_fits(study):
 def test_held_out_responses_have_no_say_in_any_fit_of_their_fold(study, monkeypatch):
     fits = []
 
-    def recorded(*arguments):
-        made = refit(*arguments)
+    def recorded(*arguments, **options):
+        made = refit(*arguments, **options)
         fits.extend(made)
         return made
 
