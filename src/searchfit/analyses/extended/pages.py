@@ -105,7 +105,7 @@ def _differences(ax: Axes, sums: pd.DataFrame, models: Sequence[str]) -> pd.Data
     ax.hlines(y, sums["low"].fillna(sums["sum"]), sums["high"].fillna(sums["sum"]), _BLUE, lw=1)
     ax.plot(sums["sum"], y, "o", color=_BLUE, markersize=3)
     ax.plot(0, 0, "o", color=INK, markersize=3)
-    round_ticks(ax.xaxis, 5)
+    round_ticks(ax.xaxis, 3)
     # Without a tick beyond zero, the gains would have no scale.
     ticks = ax.xaxis.get_major_locator().tick_values(*ax.dataLim.intervalx)
     ax.update_datalim([(ticks[-1], 0)])
