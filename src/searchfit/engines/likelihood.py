@@ -1,5 +1,6 @@
 """The likelihood of a model, given trials, by the first engine that can score it."""
 
+from collections.abc import Sequence
 from copy import copy
 from functools import partial
 from typing import NamedTuple
@@ -187,6 +188,10 @@ class Likelihood:
     def group_chances(self, index: int, params: Params) -> Floats:
         """The probabilities whose logarithms `group_term` sums."""
         return self._floored(self._engine.given(index, params))
+
+    def group_chances_at(self, index: int, several: Sequence[Params]) -> Floats:
+        """A row of `group_chances` for each of several sets of parameters."""
+        return self._floored(np.array([self._engine.given(index, each) for each in several]))
 
     def _log_sum(self, given: Floats) -> float:
         return float(np.log(self._floored(given)).sum())

@@ -7,6 +7,7 @@ carries a climb along a ridge from afar. Successive gradients supply the rest ne
 from collections.abc import Iterable
 
 import numpy as np
+from scipy.linalg.lapack import dgesv, dsyev
 
 from searchfit.fitting.surface import Axis, Point, Surface, coordinates, point_at
 from searchfit.geometry import Floats
@@ -18,6 +19,7 @@ _FIRST_REACH, _LONGEST_REACH, _LEAST_REACH = 1.5, 4.0, 1e-4
 _MOST_STEPS = 150
 # They keep a parameter in place that has no effect, or none that others do not have.
 _LEAST_CURVATURE, _ROUNDING = 1e-4, 1e-12
+_LEAST_SLOPE = 1e-9
 # In log-likelihood: after a smaller gain the peak is near, and a known one is this close.
 _NEARLY_THERE, _SAME_HILL = 2.0, 1.0
 _NEAR = 1.5
@@ -116,35 +118,45 @@ def _updated(rest: Floats, step: Floats, fall: Floats, own: Floats) -> Floats:
 def _positive(own: Floats, rest: Floats) -> Floats:
     """Their sum, made safe to solve with. The trials' own curvature is never negative."""
     if rest.any():
-        values, vectors = np.linalg.eigh(own + rest)
-        own = vectors * np.maximum(values, 0) @ vectors.T
+        values, vectors, _ = dsyev(own := own + rest)
+        if values[0] < 0:
+            own = vectors * np.maximum(values, 0) @ vectors.T
     return own + np.diag(_LEAST_CURVATURE + _ROUNDING * own.diagonal())
 
 
 def best_step(gradient: Floats, curvature: Floats, room: tuple[Floats, Floats]) -> Floats:
-    """The peak of a quadratic within a box round 0, by the method of active sets."""
-    low, high = room
-    step = np.asarray(np.linalg.solve(curvature, gradient), np.float64)
-    if ((low <= step) & (step <= high)).all():
-        return step
+    """The peak of a quadratic within a box round 0, by the method of active sets.
+
+    With so few parameters, lists and LAPACK's own routine take a third of NumPy's time.
+    """
+    low, high = (ends.tolist() for ends in room)
     step, slope = np.zeros(len(gradient)), gradient
-    free = np.where(slope > 0, high > 0, low < 0)
+
+    def is_pulled(index: int) -> bool:
+        if abs(slope[index]) <= _LEAST_SLOPE:
+            return False
+        return step[index] < high[index] if slope[index] > 0 else step[index] > low[index]
+
+    free = [at for at in range(len(step)) if low[at] < 0 < high[at] or is_pulled(at)]
     for _ in range(4 * len(step)):
-        heading = np.zeros(len(step))
-        heading[free] = np.linalg.solve(curvature[free][:, free], slope[free])
-        ends = np.where(heading > 0, high, low)
-        blocked = np.flatnonzero(np.abs(heading) > np.abs(ends - step))
-        if len(blocked):
-            shares = (ends - step)[blocked] / heading[blocked]
-            first = blocked[shares.argmin()]
-            step += shares.min() * heading
-            step[first], free[first] = ends[first], False
-        else:
-            step += heading
-        slope = gradient - curvature @ step
-        if not len(blocked):
-            pulled = ~free & np.where(slope > 0, step < high, step > low) & (np.abs(slope) > 1e-9)
-            if not pulled.any():
+        if free:
+            heading = dgesv(curvature.take(free, 0).take(free, 1), slope.take(free))[2]
+            share, blocked = 1.0, None
+            for at, move in zip(free, heading.tolist(), strict=True):
+                end = high[at] if move > 0 else low[at]
+                if share * abs(move) > abs(end - step[at]):
+                    share, blocked = (end - step[at]) / move, (at, end)
+            step[free] += share * heading
+            if blocked:
+                step[blocked[0]] = blocked[1]
+                free.remove(blocked[0])
+            elif len(free) == len(step):
                 break
-            free |= pulled
+            slope = gradient - curvature @ step
+            if blocked:
+                continue
+        pulled = [at for at in range(len(step)) if at not in free and is_pulled(at)]
+        if not pulled:
+            break
+        free += pulled
     return step

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress, pairwise
+from itertools import accumulate, compress, pairwise
 
 import numpy as np
 
@@ -101,6 +101,7 @@ class Surface:
             ]
             for group in likelihood.groups
         ]
+        self._ends = [0, *accumulate(len(group.rows) for group in likelihood.groups)]
         self._terms: dict[Point, float] = {}
         self._latest: list[tuple[Point, Floats]] = [((), np.empty(0))] * len(likelihood.groups)
 
@@ -132,19 +133,16 @@ class Surface:
         """
         self.evaluations += len(point)
         moves = [self.named(moved(point, index, value)) for index, value in enumerate(beside)]
-        gradient, curvature = np.zeros(len(point)), np.zeros((len(point), len(point)))
-        chances = self.likelihood.group_chances
+        scores = np.zeros((len(point), self._ends[-1]))
         for group, affects in enumerate(self._affects):
             key, here = self._latest[group]
             if key != (group, *compress(point, affects)):
-                here = chances(group, self.named(point))
-            scores = np.zeros((len(point), len(here)))
-            for index in compress(range(len(point)), affects):
-                scores[index] = chances(group, moves[index]) - here
-            scores /= here
-            gradient += scores.sum(axis=1)
-            curvature += scores @ scores.T
-        return gradient / steps, curvature / np.outer(steps, steps)
+                here = self.likelihood.group_chances(group, self.named(point))
+            if own := list(compress(moves, affects)):
+                trials = slice(self._ends[group], self._ends[group + 1])
+                scores[affects, trials] = self.likelihood.group_chances_at(group, own) / here - 1
+        scores /= steps[:, None]
+        return scores.sum(axis=1), scores @ scores.T
 
     def middle_guess(self) -> Point:
         return tuple(

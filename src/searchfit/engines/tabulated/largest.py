@@ -110,7 +110,7 @@ def absent(items: Items, observer: Observer) -> Floats:
         # More columns, so that the last lies between two and they fill a run of lanes.
         nodes = np.append(nodes, nodes[-1] + 1 + np.arange(LANES))
         amplitudes = _afresh(observer, items.scorer(observer), nodes)
-        cdfs = modes.MODES @ amplitudes
+        cdfs = modes.MODES[:, : amplitudes.shape[1]] @ amplitudes
         return products.at_own_columns(cdfs, places.astype(float), *items.rows(blend))
     nodes = _nodes(True)
     positions = np.interp(criteria, nodes, np.arange(len(nodes)))
@@ -162,8 +162,8 @@ def _pooled(
 
 def _afresh(observer: Observer, scorer: Scorer, nodes: Floats) -> Singles:
     """1 × modes × nodes: the CDFs, without a table."""
-    cdf = direct.masses_below(observer, scorer, nodes).cumsum(axis=0)
-    return (modes.TO_MODES @ cdf.T).astype(np.float32, order="C")[None]
+    cdf = direct.Law.of(observer, scorer).masses_below(nodes).cumsum(axis=0)
+    return np.ascontiguousarray(cdf.T)[None]
 
 
 def _amplitudes(
@@ -180,7 +180,7 @@ def _amplitudes(
 def _too_sharp_for_tables(observer: Observer, scorer: Scorer) -> bool:
     if varying.differs_in_precision(observer) or blur(observer) > 0.05:
         return False
-    cap = direct.evidence_range(observer, scorer)[1]
+    cap = direct.evidence_range(observer.mean_precision, scorer)[1]
     criteria = varying.criteria_of(observer)
     distance = abs(observer.criterion - cap) if criteria is None else np.abs(criteria - cap).min()
     return not observer.precision_scale or distance < 0.25

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import fft
 
-from searchfit.engines.tabulated import direct, expansions, grids, lattice, steps, varying
+from searchfit.engines.tabulated import direct, expansions, lattice, modes, steps, varying
 from searchfit.engines.tabulated.expansions import Complexes, Series
 from searchfit.engines.tabulated.grids import Singles
 from searchfit.engines.tabulated.items import Blend, Items, blur
@@ -25,6 +25,7 @@ _FINEST_CUTOFF = 2000.0
 # units of the noise or of the series' resolution.
 _LATTICE_SPACING = 0.45
 _RECENT = 64
+_DIRECT_PER_OCTAVE = 8
 _NO_HEAPS = np.empty(0, np.float32)
 
 
@@ -186,7 +187,7 @@ def _direct_cutoff(items: Items, observer: Observer) -> float:
     """The cutoff, times the threshold, for a law too sharp for the tables; otherwise 0."""
     if not varying.is_plain(observer) or (width := blur(observer)) > 0.025:
         return 0.0
-    least, cap = direct.evidence_range(observer, items.scorer(observer))
+    least, cap = direct.evidence_range(observer.mean_precision, items.scorer(observer))
     distance = abs(observer.criterion - cap)
     if observer.precision_scale:
         return min(2.5 / width, _FINEST_CUTOFF) * (distance < 0.13)
@@ -196,16 +197,32 @@ def _direct_cutoff(items: Items, observer: Observer) -> float:
 
 
 def _direct(items: Items, observer: Observer, relative_cutoff: float) -> Floats:
-    """The transforms by FFT, from the law of exp(evidence) in even bins over one period."""
-    threshold = math.exp(observer.criterion)
-    series = Series(threshold, cutoff=relative_cutoff / threshold)
-    rates = series.rates
-    bins = fft.next_fast_len(8 * len(rates), real=True)
-    width = 2 * math.pi / rates[1].imag / bins
-    centres = width * np.arange(bins)
-    masses = direct.masses_below(observer, items.scorer(observer), np.log(centres + width / 2))
-    masses *= np.exp(-series.damping * centres).astype(np.float32)[:, None]
-    table = grids.TO_SPLINE @ expansions.side_by_side(fft.rfft(masses, axis=0)[: len(rates)].T)
-    weights = series.weights(threshold, observer.alpha)
-    rows = items.rows(items.blend(observer))
-    return rows.sums(table[None].astype(np.float32), weights, is_complex=True)
+    unit = _rounded_up(observer.criterion, _DIRECT_PER_OCTAVE)
+    series = _direct_series(unit, relative_cutoff)
+    table = _direct_table(series, direct.Law.of(observer, items.scorer(observer)))
+    weights = _series_weights(series, math.exp(observer.criterion), observer.alpha)
+    return items.rows(items.blend(observer)).sums(table, weights, is_complex=True)
+
+
+@lru_cache(maxsize=_RECENT)
+def _direct_series(unit: float, relative_cutoff: float) -> Series:
+    lowest_threshold = unit / 2 ** (1 / _DIRECT_PER_OCTAVE)
+    return Series(unit, cutoff=relative_cutoff / lowest_threshold)
+
+
+@lru_cache(maxsize=_RECENT)
+def _direct_bins(series: Series) -> tuple[Floats, Singles]:
+    """Even bins of exp(evidence) over one period: the evidence at their ends, and their damping."""
+    count = fft.next_fast_len(8 * len(series.rates), real=True)
+    width = 2 * math.pi / series.rates[1].imag / count
+    centres = width * np.arange(count)
+    damping = np.exp(-series.damping * centres).astype(np.float32)
+    return np.log(centres + width / 2), damping[:, None]
+
+
+@lru_cache(maxsize=16)
+def _direct_table(series: Series, law: direct.Law) -> Singles:
+    """The transforms, by FFT."""
+    edges, damping = _direct_bins(series)
+    transforms = fft.rfft(law.masses_below(edges) * damping, axis=0)[: len(series.rates)]
+    return modes.splines(np.ascontiguousarray(expansions.side_by_side(transforms.T))[None])
