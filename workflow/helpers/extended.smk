@@ -12,8 +12,8 @@ FAMILY_BATCH = "results/{study}/.batches/family/{batch}.json"
 CHECKS_BATCH = "results/{study}/.batches/checks/{batch}.json"
 SIMULATION_BATCH = "results/{study}/.batches/simulations/{batch}.json"
 ALL_PIECES = "results/{study}/.batches/extended.json"
-# In true models. A process takes some seconds to make its tables, so it should serve many.
-SIMULATION_BATCH_SIZE = 13
+# In steps. A process takes some seconds to make its tables, so it should serve many.
+SIMULATION_BATCH_SIZE = 16
 EXTENDED_STEPS = "searchfit.pipeline.extended_steps"
 SIMULATED_TABLES = ("recovery_fits", "confusion")
 SUBJECT_CHECKS = ("cross_validation", "goodness_of_fit", "intervals")
@@ -139,8 +139,8 @@ def check_chains(wildcards):
     ]
 
 
-def simulation_step(wildcards, task, model):
-    """Recovery and confusion with one true model; without a model, the design aid."""
+def simulation_step(wildcards, task, model, n_trials):
+    """Recovery and confusion with one true model, or the design aid for one number of trials."""
     pieces = f"results/{wildcards.study}/extended/pieces/task-{task}"
     options = extended_settings(wildcards, "thorough", "seed")
     if model:
@@ -149,9 +149,10 @@ def simulation_step(wildcards, task, model):
         outputs = {each: f"{pieces}/model-{model}/{each}.json" for each in SIMULATED_TABLES}
     else:
         name, models = "power", planned_pair(wildcards, task)
-        plan = STUDIES[wildcards.study].extended.plan.model_dump(exclude={"rival"})
+        simulated = STUDIES[wildcards.study].extended.plan.simulations
+        plan = {"n_trials": n_trials, "simulations": simulated}
         options = options_without_effects(wildcards) | options | plan
-        outputs = {"power": f"{pieces}/power.json"}
+        outputs = {"power": f"{pieces}/trials-{n_trials}/power.json"}
     return Step(
         function=f"{EXTENDED_STEPS}:{name}",
         trials=TRIALS.format(study=wildcards.study),
@@ -163,8 +164,13 @@ def simulation_step(wildcards, task, model):
 
 
 def simulations(wildcards):
-    tasks = family_tasks(wildcards)
-    return [(task, model) for task in tasks for model in (*family(wildcards, task), None)]
+    """The arguments of each `simulation_step`."""
+    sizes = dict.fromkeys(STUDIES[wildcards.study].extended.plan.n_trials)
+    steps = []
+    for task in family_tasks(wildcards):
+        steps += [(task, model, None) for model in family(wildcards, task)]
+        steps += [(task, None, n_trials) for n_trials in sizes]
+    return steps
 
 
 def simulation_receipts(wildcards):
@@ -177,7 +183,7 @@ def simulation_chains(wildcards):
     dealt = simulations(wildcards)[int(wildcards.batch) - 1 :: len(simulation_receipts(wildcards))]
     # The design aid takes longest, and so starts first.
     dealt.sort(key=lambda simulation: simulation[1] is not None)
-    return [[simulation_step(wildcards, task, model)] for task, model in dealt]
+    return [[simulation_step(wildcards, *each)] for each in dealt]
 
 
 def pieces(wildcards):
@@ -186,8 +192,8 @@ def pieces(wildcards):
     for task in family_tasks(wildcards):
         for folder in dataset_folders(wildcards, task):
             files += check_pieces(wildcards.study, folder, task).values()
-    for task, model in simulations(wildcards):
-        files += simulation_step(wildcards, task, model)["outputs"].values()
+    for each in simulations(wildcards):
+        files += simulation_step(wildcards, *each)["outputs"].values()
     return files
 
 

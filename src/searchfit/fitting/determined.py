@@ -40,9 +40,9 @@ def _rest(parameter: Parameter) -> float:
 
 def _is_idle(surface: Surface, index: int) -> bool:
     parameter, chances = surface.parameters[index], surface.likelihood.response_probabilities
-    # Most parameters show an effect at the guesses, which the search needs anyway.
-    usual = surface.middle_guess()
-    other = moved(usual, index, whole_axis(parameter).nearest(parameter.guesses[0]))
+    # Most parameters show an effect near the first guess, whose tables the search needs anyway.
+    usual, axis = surface.middle_guess(), whole_axis(parameter)
+    other = moved(usual, index, axis.value(axis.coordinate(usual[index]) - _STEP))
     if abs(surface(other) - surface(usual)) > _LEVEL:
         return False
     # Inside all bounds, no other parameter is at a value that switches its part off.

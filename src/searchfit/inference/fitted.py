@@ -1,5 +1,7 @@
 """From a finished fit back to the surface whose peak it is."""
 
+from collections.abc import Iterable, Iterator
+
 import pandas as pd
 
 from searchfit.engines.likelihood import Likelihood
@@ -15,14 +17,36 @@ from searchfit.trials.table import check_trials
 _SAME = 0.05
 
 
+def listed_fits(fits: Fit | Iterable[Fit]) -> list[Fit]:
+    listed = list(fits) if isinstance(fits, Iterable) else [fits]
+    if not listed or not all(isinstance(each, Fit) for each in listed):
+        raise InputError("Give a fit or a list of fits, from searchfit.fit or fit_models.")
+    return listed
+
+
 def surface_of(trials: pd.DataFrame, fit: Fit) -> tuple[Likelihood, Surface, Point]:
     """The likelihood of the trials that were fitted, its surface, and the estimates on it."""
     if not isinstance(fit, Fit):
         raise InputError(f"Give a fit from searchfit.fit, not a {type(fit).__name__}.")
+    return next(surfaces_of(trials, [fit]))
+
+
+def surfaces_of(
+    trials: pd.DataFrame, fits: Iterable[Fit]
+) -> Iterator[tuple[Likelihood, Surface, Point]]:
+    """As `surface_of` for several fits of the same trials, which then share their preparation."""
+    trials = check_trials(trials)
+    ordered: dict[tuple[str, ...], pd.DataFrame] = {}
+    for fit in fits:
+        if fit.formulas not in ordered:
+            ordered[fit.formulas] = in_order(trials, fit.coding)
+        yield _surface_of_ordered(ordered[fit.formulas], fit)
+
+
+def _surface_of_ordered(trials: pd.DataFrame, fit: Fit) -> tuple[Likelihood, Surface, Point]:
     if fit.draws is not None:
         raise InputError("This fit used the sampled likelihood. Fit again with searchfit.fit.")
-    trials = in_order(check_trials(trials), fit.coding)
-    likelihood = Likelihood(trials, fit.model, fit.probability_floor, formulas=fit.coding)
+    likelihood = Likelihood.of_checked(trials, fit.model, fit.probability_floor, fit.coding)
     same_parameters = {each.name for each in likelihood.parameters} <= set(fit.params)
     if not (same_parameters and abs(likelihood(fit.params) - fit.log_likelihood) < _SAME):
         message = (

@@ -5,7 +5,8 @@ set must be refitted too. One step of Fisher scoring from the estimates does tha
 and makes all refits together one matrix product.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -18,8 +19,9 @@ from searchfit.fitting.result import Fit
 from searchfit.fitting.surface import Point, Surface, moved
 from searchfit.geometry import Floats, correct_responses, origins, slot_columns, target_slots
 from searchfit.inference.checks import check_count, generator
-from searchfit.inference.fitted import labels, surface_of
+from searchfit.inference.fitted import labels, listed_fits, surfaces_of
 from searchfit.inference.positions import items_past_target
+from searchfit.observer.displays import Same
 from searchfit.stats.bins import empirical_edges, locate
 from searchfit.stats.summaries import distractor_offsets, slots_by_rank
 
@@ -37,20 +39,21 @@ _DRAWS_AT_ONCE = 100_000
 
 
 def goodness_of_fit(
-    trials: pd.DataFrame, fit: Fit, simulations: int = 999, seed: int = 0
+    trials: pd.DataFrame, fit: Fit | Iterable[Fit], simulations: int = 999, seed: int = 0
 ) -> pd.DataFrame:
     """Test whether the trials stray further from a fit than its own simulations do.
 
     Args:
         trials: The trials that were fitted.
-        fit: Their fit.
+        fit: Their fit, or several.
         simulations: The data sets to simulate from it.
         seed: Fixes the simulations.
 
     Returns:
-        One row. `statistic` compares observed with expected counts of responses, by the display's
-        difficulty, the target's orientation and, in localization, the items between target and
-        response. `expected` is its mean over the simulations. A small `p` says the model is poor.
+        A row per fit. `statistic` compares observed with expected counts of responses, by the
+        display's difficulty, the target's orientation and, in localization, the items between
+        target and response. `expected` is its mean over the simulations. A small `p` says the
+        model is poor.
 
     Examples:
         >>> import searchfit as sf
@@ -60,7 +63,16 @@ def goodness_of_fit(
         0.01
     """
     check_count("simulations", simulations, 19, 100_000)
-    likelihood, surface, best = surface_of(trials, fit)
+    fits = listed_fits(fit)
+    return pd.DataFrame(
+        labels(each) | _tested(each, *fitted, simulations, seed)
+        for each, fitted in zip(fits, surfaces_of(trials, fits), strict=True)
+    )
+
+
+def _tested(
+    fit: Fit, likelihood: Likelihood, surface: Surface, best: Point, simulations: int, seed: int
+) -> dict[str, Any]:
     if likelihood.model.has_times:
         raise InputError(
             f"This test counts answers, and would pass over the times that {fit.model} is for. "
@@ -68,7 +80,7 @@ def goodness_of_fit(
         )
     chances = likelihood.response_probabilities(surface.named(best))
     chances /= chances.sum(axis=1, keepdims=True)
-    cells = _cells(likelihood.trials)
+    cells = _cells(Same(likelihood.trials))
     expected, variance = _moments(cells, chances)
 
     slopes = _slopes(likelihood, surface, best, fit.at_bound)
@@ -88,12 +100,13 @@ def goodness_of_fit(
     given = np.eye(chances.shape[1])[likelihood.trials["response"].to_numpy(np.int64)]
     observed = statistic((cells @ given.ravel() - expected)[None])[0]
     p = (1 + (null >= observed).sum()) / (1 + simulations)
-    columns = {"statistic": observed, "expected": null.mean(), "p": p, "simulations": simulations}
-    return pd.DataFrame([{**labels(fit), **columns}])
+    return {"statistic": observed, "expected": null.mean(), "p": p, "simulations": simulations}
 
 
-def _cells(trials: pd.DataFrame) -> csr_array:
+@lru_cache(maxsize=1)
+def _cells(checked: Same[pd.DataFrame]) -> csr_array:
     """Cells × (trials × responses). Each of three views sorts every response into one cell."""
+    trials = checked.value
     responses = np.arange(len(slot_columns(trials)) + 1)
     localizing = (trials["task"] == "localization").to_numpy()[:, None]
     size, target = trials["set_size"].to_numpy()[:, None], target_slots(trials)[:, None]
@@ -156,14 +169,10 @@ def _simulated_sums(
     width, rng = chances.shape[1], generator(seed)
     edges = chances.cumsum(axis=1)[:, : np.flatnonzero(chances.any(axis=0))[-1]].T.copy()
     lowest = [each[::width].sum(axis=0) for each in terms]
-    trades = [
-        [(each[at + 1 :: width] - each[at::width]).T for each in terms] for at in range(len(edges))
-    ]
+    below = (np.arange(len(edges))[:, None] + width * np.arange(len(chances))).ravel()
+    trades = [(each[below + 1] - each[below]).T.astype(np.float32) for each in terms]
     batch = max(1, _DRAWS_AT_ONCE // len(chances))
     for done in range(0, count, batch):
         draws = rng.random((min(batch, count - done), len(chances))).T.copy()
-        sums = [np.tile(each, (draws.shape[1], 1)) for each in lowest]
-        for edge, own in zip(edges, trades, strict=True):
-            passed = (draws >= edge[:, None]).astype(float)
-            sums = [total + (trade @ passed).T for total, trade in zip(sums, own, strict=True)]
-        yield sums
+        passed = (draws >= edges[:, :, None]).astype(np.float32).reshape(-1, draws.shape[1])
+        yield [low + (trade @ passed).T for low, trade in zip(lowest, trades, strict=True)]

@@ -1,6 +1,6 @@
 """How many trials and subjects a study needs to tell two models apart."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -85,25 +85,36 @@ def plan_study(
     by_model = options_by_model(models, task, options)
     passed(displays, models, options.get("as_meant"))
 
-    rng, tables = generator(seed), []
-    for truth, rival, (name, given) in zip(models, models[::-1], observers.items(), strict=True):
-        several = isinstance(given, Iterable) and not isinstance(given, Mapping)
-        population: list[Any] = list(given) if several else [given]
-        if not population or not all(isinstance(params, Mapping) for params in population):
-            raise InputError(f"Give one or more sets of parameters for {name}, as in fit.params.")
-        for count in n_trials:
-            leads = []
+    populations = [_population(name, given) for name, given in observers.items()]
+    tables = []
+    for count in n_trials:
+        # A size has a stream of its own, so its rows do not depend on the others asked for.
+        rng, leads = generator(seed, count, 0), {}
+        for truth, name, population in zip(models, observers, populations, strict=True):
+            (rival,), fitted = set(models) - {truth}, []
             for turn in in_turn(len(population), simulations):
                 drawn, own_seed = pool.drawn(count, rng), int(rng.integers(2**63))
                 formulas = by_model[truth]["formulas"]
                 answered = simulate(drawn, name, population[turn], own_seed, formulas=formulas)
-                fits = {each.model: each for each in refit(answered, by_model, marked=False)}
-                leads.append([getattr(fits[rival], c) - getattr(fits[truth], c) for c in CRITERIA])
-            for criterion, lead in zip(CRITERIA, np.transpose(leads), strict=True):
-                case = dict(zip(_PLAN, (task, criterion, count), strict=True))
-                case |= {"true_model": truth, "rival": rival}
-                tables.append(pd.DataFrame(case | _power(lead, n_subjects, margin, rng, seed)))
+                fitted.append({e.model: e for e in refit(answered, by_model, marked=False)})
+            for criterion in CRITERIA:
+                leads[task, criterion, count, truth, rival] = [
+                    getattr(fits[rival], criterion) - getattr(fits[truth], criterion)
+                    for fits in fitted
+                ]
+        powers = _powers(np.array(list(leads.values())), n_subjects, margin, rng)
+        for case, columns in zip(leads, powers, strict=True):
+            named = dict(zip([*_PLAN, "true_model", "rival"], case, strict=True))
+            tables.append(pd.DataFrame(named | columns))
     return pd.concat(tables, ignore_index=True)
+
+
+def _population(name: str, given: Params | Sequence[Params]) -> list[Any]:
+    several = isinstance(given, Iterable) and not isinstance(given, Mapping)
+    population: list[Any] = list(given) if several else [given]
+    if not population or not all(isinstance(params, Mapping) for params in population):
+        raise InputError(f"Give one or more sets of parameters for {name}, as in fit.params.")
+    return population
 
 
 def subjects_needed(plan: pd.DataFrame, power: float = POWER) -> pd.DataFrame:
@@ -139,33 +150,39 @@ def subjects_needed(plan: pd.DataFrame, power: float = POWER) -> pd.DataFrame:
     return worst.assign(**enough).groupby(keys, sort=False, as_index=False)[list(sources)].min()
 
 
-def _power(
-    lead: Floats, n_subjects: list[int], margin: float, rng: np.random.Generator, seed: int
-) -> dict[str, Any]:
-    """Columns of the plan, from the true model's lead in each simulated subject."""
-    sizes, most, count = np.subtract(n_subjects, 1), max(n_subjects), len(lead)
-    sums = rng.choice(lead, (most, _STUDIES)).cumsum(axis=0)[sizes]
+def _powers(
+    leads: Floats, n_subjects: list[int], margin: float, rng: np.random.Generator
+) -> Iterator[dict[str, Any]]:
+    """Each case's columns, from the true model's leads: cases × simulated subjects."""
+    sizes, most, count = np.subtract(n_subjects, 1), max(n_subjects), leads.shape[1]
     # Laplace's rule of succession: so many subjects can vouch for no more than this.
     doubt = max(1 / (count + 2), 0.01)
-    power = (sums >= margin).mean(axis=1).clip(doubt, 1 - doubt).round(2)
+    for lead, low, high in zip(leads, *_limits(leads, n_subjects, margin, rng), strict=True):
+        sums = rng.choice(lead, (most, _STUDIES)).cumsum(axis=0)[sizes]
+        power = (sums >= margin).mean(axis=1).clip(doubt, 1 - doubt).round(2)
+        yield {
+            "n_subjects": n_subjects,
+            "power": power,
+            "misled": (sums <= -margin).mean(axis=1).round(2),
+            "power_low": np.minimum(low, power).round(2),
+            "power_high": np.maximum(high, power).round(2),
+            "simulations": count,
+        }
 
-    def limit(sign: int) -> Floats:
-        """A Bayesian bootstrap with one more subject, as extreme as any, on the side in question.
 
-        For studies of one subject this is the interval of Clopper and Pearson.
-        """
-        own = generator(seed, 1)
-        leads, powers = np.append(lead, sign * max(np.abs(lead).max(), margin)), []
-        for shares in own.dirichlet(np.ones(count + 1), _POPULATIONS):
-            totals = own.choice(leads, (most, _STUDIES_EACH), p=shares).cumsum(axis=0)[sizes]
-            powers.append((totals >= margin).mean(axis=1))
-        return np.quantile(powers, 0.5 + sign * 0.475, axis=0)
+def _limits(
+    leads: Floats, n_subjects: list[int], margin: float, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """A Bayesian bootstrap with one more subject, as extreme as any, on the side in question.
 
-    return {
-        "n_subjects": n_subjects,
-        "power": power,
-        "misled": (sums <= -margin).mean(axis=1).round(2),
-        "power_low": np.minimum(limit(-1), power).round(2),
-        "power_high": np.maximum(limit(1), power).round(2),
-        "simulations": count,
-    }
+    Each limit is cases × sizes. For studies of one subject it is that of Clopper and Pearson.
+    """
+    extreme = np.maximum(np.abs(leads).max(axis=1, keepdims=True), margin)
+    sides = np.array([np.hstack([leads, -extreme]), np.hstack([leads, extreme])]).T.copy()
+    is_in = np.arange(max(n_subjects)) < np.array(n_subjects)[:, None]
+    powers = []
+    for shares in rng.dirichlet(np.ones(len(sides)), _POPULATIONS):
+        drawn = sides[rng.choice(len(sides), (max(n_subjects), _STUDIES_EACH), p=shares)]
+        powers.append((np.tensordot(is_in, drawn, axes=1) >= margin).mean(axis=1))
+    low, high = np.transpose(powers)
+    return np.quantile(low, 0.025, axis=-1), np.quantile(high, 0.975, axis=-1)

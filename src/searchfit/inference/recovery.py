@@ -10,7 +10,7 @@ from searchfit.fitting.exact import refit
 from searchfit.fitting.result import Fit, fits_table
 from searchfit.inference.checks import check_count, generator
 from searchfit.inference.family import options_of
-from searchfit.inference.fitted import in_order, labels
+from searchfit.inference.fitted import in_order, labels, listed_fits
 from searchfit.observer.generative import simulate
 from searchfit.observer.model import Model, check_comparable
 from searchfit.stats.predictions import fitted_trials
@@ -49,7 +49,7 @@ def recover_parameters(
         True
     """
     refits, truths = [], []
-    for number, truth, answered in _simulated(trials, _listed(fits), simulations, seed):
+    for number, truth, answered in _simulated(trials, listed_fits(fits), simulations, seed):
         refits += refit(answered, options_of([truth], thorough))
         true = {
             f"true_{name}": value
@@ -91,7 +91,7 @@ def confusion_matrix(
         >>> table.query("criterion == 'aic'").groupby("true_model")["count"].sum().to_dict()
         {'optimal': 2, 'optimal+equal': 2}
     """
-    fits = truths = _listed(fits)
+    fits = truths = listed_fits(fits)
     check_comparable(each.model for each in fits)
     if true_model is not None:
         truths = [each for each in fits if each.model == Model.parse(true_model).name]
@@ -117,13 +117,6 @@ def confusion_matrix(
 def in_turn(count: int, simulations: int) -> list[int]:
     """Which of `count` observers each simulation takes. A few are spread evenly over them."""
     return [number * count // simulations for number in range(simulations)]
-
-
-def _listed(fits: Fit | Iterable[Fit]) -> list[Fit]:
-    listed = [fits] if isinstance(fits, Fit) else list(fits)
-    if not listed or not all(isinstance(each, Fit) for each in listed):
-        raise InputError("Give a list of fits, from searchfit.fit or searchfit.fit_models.")
-    return listed
 
 
 def _simulated(

@@ -42,7 +42,7 @@ def subject_checks(
         scores = cross_validated(own, by_model, folds, seed)
         return _pieces(
             cross_validation=scores.assign(condition=dataset.condition),
-            goodness_of_fit=pd.concat(goodness_of_fit(own, f, bootstrap, seed) for f in fitted),
+            goodness_of_fit=goodness_of_fit(own, fitted, bootstrap, seed),
             intervals=pd.concat(intervals(own, each) for each in chosen),
         )
 

@@ -75,7 +75,7 @@ class Law(NamedTuple):
 
 @lru_cache(maxsize=16)
 def _parts(law: Law) -> list[tuple[Floats, Singles, float]]:
-    """For each precision: the evidence at the cells' ends, their masses in modes, and its weight."""
+    """For each precision: the evidence at the cells' ends, their modes, and its weight."""
     t, weights = np.zeros(1), np.ones(1)
     if law.precision_scale:
         shape = law.mean_precision / law.precision_scale
