@@ -12,11 +12,13 @@ from searchfit.engines.tabulated.products import Indices
 from searchfit.engines.tabulated.tables import Means
 from searchfit.geometry import Floats
 from searchfit.observer.displays import Displays, Integers
-from searchfit.observer.evidence import Scorer
+from searchfit.observer.evidence import Scorer, nearness
 from searchfit.observer.parts import Observer
 
 NOISE_SPREAD = 1.8
 """The standard deviation of logistic decision noise, times α."""
+
+_CLOSEST_SPACING, _WIDEST_SPACING = 0.07, 0.45
 
 
 class Blend(NamedTuple):
@@ -66,11 +68,13 @@ class Items:
     def scorer(self, observer: Observer) -> Scorer:
         return Scorer(observer.evidence, self.displays.distractor_kappa)
 
-    def blend(self, observer: Observer, spacing: float | None = None) -> Blend:
-        """`spacing` is between log means. By default it suits how sharply evidence is capped."""
+    def blend(self, observer: Observer) -> Blend:
+        """Log means are spaced to suit how sharply evidence is capped. Nearness has a fixed cap."""
         if not varying.differs_in_precision(observer):
             return Blend((observer.mean_precision,))
-        spacing = spacing or min(max(1.5 * blur(observer), 0.07), 0.45)
+        spacing = _WIDEST_SPACING
+        if observer.evidence is not nearness:
+            spacing = min(max(1.5 * blur(observer), _CLOSEST_SPACING), _WIDEST_SPACING)
         lowest, shares = lattice.among_four(varying.item_losses(self.displays, observer) / spacing)
         steps = lattice.steps_to(lowest.max())
         means = observer.mean_precision * np.exp(-spacing * steps)

@@ -17,7 +17,7 @@ def steps_to(last: float) -> Integers:
     return np.arange(-1, int(last) + 3)
 
 
-@compiled()
+@compiled(fastmath=True)
 def among_four(positions: Floats) -> tuple[Indices, Singles]:
     """The whole part of each position, and the weights of nodes −1 to 2 from there."""
     lowest, shares = np.empty(positions.size, np.uint32), np.empty((positions.size, 4), np.float32)

@@ -17,7 +17,7 @@ from searchfit.engines.tabulated.grids import DISTANCES, Singles
 from searchfit.engines.tabulated.items import Items, Rows, blur
 from searchfit.engines.tabulated.lanes import LANES, aligned, filled, load, store
 from searchfit.engines.tabulated.products import PAIR, Mask
-from searchfit.engines.tabulated.softmax import noise_operator
+from searchfit.engines.tabulated.softmax import levels_at, noise_operator
 from searchfit.errors import InputError
 from searchfit.geometry import Floats
 from searchfit.observer.displays import Displays, Integers
@@ -25,30 +25,31 @@ from searchfit.observer.evidence import nearness
 from searchfit.observer.parts import Observer
 
 _LOGITS = np.linspace(-11, 8.5, 64)
+_LEVELS = levels_at(_LOGITS)
 # Sixth-order central differences, over the neighbours one, two and three nodes away.
 _NEAR, _MIDDLE, _FAR = 3 / 4, -3 / 20, 1 / 60
 
 
-def _logits(observer: Observer) -> Floats:
+def _levels(observer: Observer) -> Floats:
     """Items of unlike precision each vary over a part of the range only, and so need closer nodes.
 
     Their caps spread over log(1 + β), and need closer ones still unless they are blurred.
     """
     if not observer.beta:
-        return _LOGITS
+        return _LEVELS
     for_caps = (1.1 + 1.15 * varying.widest_loss(observer)) / (1 + blur(observer) / 0.07)
     least = 1.5 + 0.25 * varying.trial_span(observer)
     closer = max(least, for_caps * (observer.evidence is not nearness))
     count = PAIR * math.ceil(closer * len(_LOGITS) / PAIR)
-    return _LOGITS[-1] + (_LOGITS[1] - _LOGITS[0]) / closer * np.arange(1 - count, 1)
+    return levels_at(_LOGITS[-1] + (_LOGITS[1] - _LOGITS[0]) / closer * np.arange(1 - count, 1))
 
 
 @compiled(fastmath=True)
-def _quantiles(target: Singles, logits: Floats, positions: Floats) -> None:
+def _quantiles(target: Singles, levels: Floats, positions: Floats) -> None:
     """Where each of the target's quantiles lies: its cell, plus how far through that."""
     cell, below = 0, 0.0
-    for node in range(len(logits)):
-        quantile = 1 / (1 + math.exp(-logits[node]))
+    for node in range(len(positions)):
+        quantile = levels[1, node]
         while target[cell] < quantile:
             cell, below = cell + 1, target[cell]
         positions[node] = cell + 0.999999 * (quantile - below) / (target[cell] - below)
@@ -56,15 +57,18 @@ def _quantiles(target: Singles, logits: Floats, positions: Floats) -> None:
 
 @compiled(fastmath=True)
 def _at_quantiles(cdf: Singles, positions: Floats, values: Singles) -> None:
-    for node in range(len(positions)):
+    count = np.uint64(len(positions))
+    above, below = np.empty(count, np.uint32), np.empty(count, np.uint32)
+    upper, lower = np.empty(count, np.float32), np.empty(count, np.float32)
+    for node in range(count):
         cell = int(positions[node])
-        upper = np.float32(positions[node] - cell)
-        lower = np.float32(1) - upper if cell else np.float32(0)
-        above, below, at = np.uint64(cell), np.uint64(max(cell - 1, 0)), np.uint64(node)
-        for mean in range(np.uint64(len(cdf))):
-            for mode in range(np.uint64(cdf.shape[1])):
-                low, high = cdf[mean, mode, below], cdf[mean, mode, above]
-                values[mean, mode, at] = lower * low + upper * high
+        above[node], below[node], upper[node] = cell, max(cell - 1, 0), positions[node] - cell
+        lower[node] = 1 - upper[node] if cell else 0
+    for mean in range(np.uint64(len(cdf))):
+        for mode in range(np.uint64(cdf.shape[1])):
+            for node in range(count):
+                low, high = cdf[mean, mode, below[node]], cdf[mean, mode, above[node]]
+                values[mean, mode, node] = lower[node] * low + upper[node] * high
 
 
 @compiled(fastmath=True)
@@ -141,16 +145,16 @@ class Localization:
         cdf = cdf_table(fine, self._items.scorer(observer)).amplitudes(blend.means, scale)
         if unlike and scale and not noisy:
             cdf = with_zero_cell_split(cdf, fine, np.divide(blend.means, scale))
-        target, logits = modes.at_target(cdf), _logits(observer)
-        positions = np.empty(len(logits))
-        _quantiles(target, logits, positions)
+        target, levels = modes.at_target(cdf), _levels(observer)
+        positions = np.empty(levels.shape[1])
+        _quantiles(target, levels, positions)
         if noisy:
             # Less noise is lost in the cells' own width, and would leave the nodes no room.
             alpha = min(observer.alpha, 4 / cells(fine).least_width)
-            first, operator = noise_operator(target, logits, positions, alpha, cells(fine).table)
+            first, operator = noise_operator(target, levels, positions, alpha, cells(fine).table)
             at_nodes = modes.matrix_products(cdf, first, operator)
         else:
-            at_nodes = np.empty((*cdf.shape[:2], len(logits)), np.float32)
+            at_nodes = np.empty((*cdf.shape[:2], len(positions)), np.float32)
             _at_quantiles(cdf, positions, at_nodes)
         return _with_increments(modes.splines(at_nodes)), self._items.rows(blend)
 

@@ -7,10 +7,10 @@ first few modes. Mixing those reads a quarter of the memory that whole splines w
 import numpy as np
 from scipy.linalg import eigh
 
-from searchfit.engines.compiled import compiled
+from searchfit.engines.compiled import compiled, part
 from searchfit.engines.tabulated import grids
 from searchfit.engines.tabulated.grids import Singles
-from searchfit.engines.tabulated.lanes import LANES, aligned, filled, load, store
+from searchfit.engines.tabulated.lanes import LANES, Lanes, aligned, filled, load, store, total
 
 
 def _modes() -> Singles:
@@ -35,7 +35,7 @@ TO_MODES = np.linalg.inv(MODES.astype(float)) @ grids.TO_SPLINE
 
 def at_target(amplitudes: Singles) -> Singles:
     """Of means × modes × columns, the value at distance 0, averaged over the means."""
-    mean = amplitudes[0] if len(amplitudes) == 1 else amplitudes.mean(axis=0)
+    mean = amplitudes[0] if len(amplitudes) == 1 else amplitudes.sum(axis=0) / len(amplitudes)
     return MODES[0, : len(mean)].dot(mean)
 
 
@@ -44,23 +44,34 @@ def splines(amplitudes: Singles) -> Singles:
     return matrix_products(_STACKED, 0, amplitudes)
 
 
+@part
+def _is_zero(run: Lanes) -> bool:
+    return total(run * run) == 0
+
+
 @compiled(fastmath=True)
 def matrix_products(left: Singles, first: int, right: Singles) -> Singles:
     """Of two stacks, of which one may hold a single matrix. `left` is read from column `first`.
 
-    BLAS would wake its threads for products so small. Four rows at a time stay in registers.
+    BLAS would wake its threads for products so small. Four rows at a time stay in registers,
+    and where `right` is a band, the zeros above and below it are passed over.
     """
     count, rows = max(len(left), len(right)), left.shape[1]
     _, depth, width = right.shape
     out = aligned(count * rows * width)
     for index in range(count):
         own, top = np.uint64(index % len(left)), index % len(right) * depth * width
-        for row in range(0, rows, 4):
-            one, two = np.uint64(row), np.uint64(min(row + 1, rows - 1))
-            three, four = np.uint64(min(row + 2, rows - 1)), np.uint64(min(row + 3, rows - 1))
-            for start in range(0, width, LANES):
+        for start in range(0, width, LANES):
+            low, high = 0, depth
+            while low < high and _is_zero(load(right, top + low * width + start)):
+                low += 1
+            while low < high and _is_zero(load(right, top + (high - 1) * width + start)):
+                high -= 1
+            for row in range(0, rows, 4):
+                one, two = np.uint64(row), np.uint64(min(row + 1, rows - 1))
+                three, four = np.uint64(min(row + 2, rows - 1)), np.uint64(min(row + 3, rows - 1))
                 a = b = c = d = filled(0)
-                for inner in range(depth):
+                for inner in range(low, high):
                     run, column = load(right, top + inner * width + start), np.uint64(first + inner)
                     a += left[own, one, column] * run
                     b += left[own, two, column] * run

@@ -16,8 +16,8 @@ from searchfit.engines.tabulated.grids import Singles
 from searchfit.engines.tabulated.items import Items
 from searchfit.engines.tabulated.largest import criterion_masses
 from searchfit.engines.tabulated.products import Indices
+from searchfit.engines.tabulated.tables import Means
 from searchfit.geometry import Floats
-from searchfit.observer.displays import Integers
 from searchfit.observer.parts import Observer
 from searchfit.observer.precision import concentration
 
@@ -36,23 +36,18 @@ def _ladder(level: int, cells: int) -> Floats:
 
 
 @lru_cache(maxsize=64)
-def _error_cdf(mean: float, scale: float, cells: int) -> Singles:
-    """C, counted from 0, on the unwound circle from −π to a little past 2π."""
-    (weights,) = mixture.gamma_weights([mean], scale)
-    used = weights.nonzero()[0]
-    first, end, level = used[0], used[-1] + 1, mixture.level_of(used[0])
-    start = mixture.FIRST_RUNGS[level]
-    half = weights[first:end] @ _ladder(level, cells)[first - start : end - start]
-    places, signs, uniform = _unwound(cells)
-    return (signs * half[places] + uniform).astype(np.float32)
-
-
-@cache
-def _unwound(cells: int) -> tuple[Integers, Floats, Floats]:
-    """Where on [0, π] each point of the unwound circle lies, on which side, and a uniform C."""
-    points = np.arange(-cells, 2 * cells + 2)
-    wrapped = (points + cells) % (2 * cells) - cells
-    return np.abs(wrapped), np.sign(wrapped).astype(float), points / (2 * cells)
+def _error_cdfs(means: Means, scale: float, cells: int) -> Singles:
+    """For each mean, C counted from 0, on the unwound circle from −π to a little past 2π."""
+    weights, half = mixture.gamma_weights(means, scale), np.zeros((len(means), cells + 1))
+    (used,) = weights.any(axis=0).nonzero()
+    for level in range(mixture.level_of(used[0]), mixture.level_of(used[-1]) + 1):
+        start, stop = mixture.FIRST_RUNGS[level : level + 2].tolist()
+        first, end = max(used[0], start), min(used[-1] + 1, stop)
+        half += weights[:, first:end] @ _ladder(level, cells)[first - start : end - start]
+    # What C exceeds a uniform error by is odd, and repeats with each turn.
+    back = -half[:, :0:-1]
+    excess = np.concatenate([back, half[:, :-1], back, half[:, :2]], axis=1, dtype=np.float32)
+    return excess + np.arange(-cells, 2 * cells + 2, dtype=np.float32) / (2 * cells)
 
 
 @compiled(fastmath=True)
@@ -115,8 +110,8 @@ def absent(items: Items, observer: Observer) -> Floats:
         # A radius of 0 is a corner, which then lies inside a cell. The noise must span several.
         while cells < min(2 * np.pi * observer.alpha, _FINEST):
             cells *= 2
-    blend = items.blend(observer, spacing=0.45)
-    cdfs = np.array([_error_cdf(mean, observer.precision_scale, cells) for mean in blend.means])
+    blend = items.blend(observer)
+    cdfs = _error_cdfs(blend.means, observer.precision_scale, cells)
     distances, unblended = _in_cells(items, cells)
     between = blend.between or unblended
     if criteria is None:

@@ -14,21 +14,28 @@ _MOST_PASSES = 8
 _GUMBEL_VARIANCE = math.pi**2 / 6
 
 
+def levels_at(logits: Floats) -> Floats:
+    """Three rows: the logits, their probabilities, and those quantiles of centred Gumbel noise."""
+    odds_against = np.exp(-logits)
+    gumbels = -np.log(np.log1p(odds_against)) - np.euler_gamma
+    return np.array([logits, 1 / (1 + odds_against), gumbels])
+
+
 @compiled(fastmath=True)
 def noise_operator(
-    target: Singles, logits: Floats, positions: Floats, alpha: float, cells: Floats
+    target: Singles, levels: Floats, positions: Floats, alpha: float, cells: Floats
 ) -> tuple[int, Singles]:
     """The first cell that matters, and 1 × cells × nodes from there on.
 
-    It takes a table of CDFs to those of evidence plus noise, at the `logits` of the target's.
+    It takes a table of CDFs to those of evidence plus noise, at the `levels` of the target's.
     `positions` are where the target reaches these among the cells without noise.
     """
-    count = len(logits)
+    logits, gumbels, count = levels[0], levels[2], levels.shape[1]
     nodes, reached, nearer = aligned(count), aligned(count), aligned(count)
     for node in range(count):
         # Sums of quantiles are a first guess at the quantiles of the sum.
         cell = int(positions[node])
-        noise = -(math.log(math.log1p(math.exp(-logits[node]))) + np.euler_gamma) / alpha
+        noise = gumbels[node] / alpha
         nodes[node] = cells[cell, 0] + (positions[node] - cell - 0.5) * cells[cell, 1] + noise
     # Evidence under the first cell is under every node too, and none lies over the last.
     first, last = max(int(positions[0]) - 2, 0), len(cells) - 1
@@ -37,9 +44,14 @@ def noise_operator(
     while abs(target[last - 1] - 1) < 1e-6:
         last -= 1
     operator = aligned((last + 1 - first) * count)
+    locations, rates = aligned(last + 1), aligned(last + 1)
+    for cell in range(np.uint64(first), np.uint64(last + 1)):
+        locations[cell], rates[cell] = _gumbel(
+            alpha, cells[cell, 0], cells[cell, 1], cells[cell, 2]
+        )
     for _ in range(_MOST_PASSES):
         for cell in range(first, last + 1):
-            location, rate = _gumbel(alpha, cells[cell, 0], cells[cell, 1], cells[cell, 2])
+            location, rate = locations[cell], rates[cell]
             for start in range(0, count, LANES):
                 z = min(max((location - load(nodes, start)) * rate, -18), 2.9)
                 store(operator, (cell - first) * count + start, 0 - exp(z))
