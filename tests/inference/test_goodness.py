@@ -21,6 +21,13 @@ def test_p_is_uniform_when_the_model_is_true_and_every_data_set_is_really_refitt
     assert abs(np.mean(excess)) < 2 * np.std(excess) / np.sqrt(len(rows))
 
 
+def test_several_fits_are_tested_as_each_would_be_alone(study):
+    trials = study("detection", 50)
+    fits = sf.fit_models(trials, ["optimal", "min_distance"], thorough=False)
+    alone = [sf.goodness_of_fit(trials, each, 99).iloc[0].tolist() for each in fits]
+    assert sf.goodness_of_fit(trials, fits, 99).to_numpy().tolist() == alone
+
+
 def test_an_observer_who_ignores_the_display_in_a_way_of_their_own_is_found_out(study):
     trials = study("detection", 200)
     cardinal = (trials["target_deg"] + 10) % 90 < 20

@@ -106,8 +106,22 @@ def test_the_subjects_needed_serve_whichever_model_is_true():
         for (trials, model), own in powers.items()
         for subjects, power in zip([4, 8], own, strict=True)
     ]
-    needed = sf.subjects_needed(pd.DataFrame(rows).assign(task="detection", criterion="aic"))
+    plan = pd.DataFrame(rows).assign(task="detection", criterion="aic")
+    plan = plan.assign(power_low=plan["power"] - 0.05, power_high=plan["power"] + 0.35)
+    needed = sf.subjects_needed(plan)
     assert needed["n_subjects"].tolist() == pytest.approx([np.nan, 8], nan_ok=True)
+    assert needed["n_subjects_low"].tolist() == [8, 4]
+    assert needed["n_subjects_high"].isna().all()
+
+
+def test_the_plan_for_a_number_of_trials_does_not_depend_on_the_others(study):
+    observers = {"optimal": PARAMS, "min_distance": PARAMS}
+    options = {"n_subjects": [2, 8], "simulations": 2, "thorough": False}
+    both, alone = (
+        sf.plan_study(study("localization", 10), observers, n_trials=sizes, **options)
+        for sizes in ([40, 60], 60)
+    )
+    pd.testing.assert_frame_equal(both.query("n_trials == 60").reset_index(drop=True), alone)
 
 
 def test_two_names_for_one_model_cannot_be_told_apart(study):

@@ -128,7 +128,7 @@ def subjects_needed(plan: pd.DataFrame, power: float = POWER) -> pd.DataFrame:
     Returns:
         A row per criterion or effect, and number of trials. `n_subjects` is blank where none of
         the sizes in the plan is enough, or where its simulations are too few to show so high a
-        power. For an effect, `n_subjects_low` and `n_subjects_high` follow the power's interval.
+        power. `n_subjects_low` and `n_subjects_high` follow the power's interval.
 
     Examples:
         >>> import searchfit as sf
@@ -143,6 +143,7 @@ def subjects_needed(plan: pd.DataFrame, power: float = POWER) -> pd.DataFrame:
     keys, sources = _PLAN, {"n_subjects": "power"}
     if "effect" in plan:
         keys = ["task", "effect", "n_trials"]
+    if "power_low" in plan:
         sources |= {"n_subjects_low": "power_high", "n_subjects_high": "power_low"}
     sizes = plan.groupby([*keys, "n_subjects"], sort=False, as_index=False)
     worst = sizes[list(sources.values())].min()

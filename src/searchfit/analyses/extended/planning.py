@@ -19,16 +19,17 @@ _PLAN = ["task", "criterion", "n_trials"]
 
 def section(results: Results, figures: Sequence[Figure]) -> Section:
     def line(row: Row) -> Line:
-        counts = results.table("subjects_needed", **row)["n_subjects"]
-        return [CRITERIA[row["criterion"]], *map(prose.number, counts)]
+        sizes = records(results.table("subjects_needed", **row))
+        return [CRITERIA[row["criterion"]], *map(_with_range, sizes)]
 
     needed = pd.concat(results.table("subjects_needed", task=task) for task in TASKS)
     table = Table(
         name="subjects-needed",
         title="Subjects needed to tell two models apart",
         caption="The fewest subjects with whom the summed criterion favours the true model by "
-        f"{MARGIN:g} or more in {percent(POWER)} of studies, whichever model is true. A dash means "
-        "that the simulations show no size to be enough.",
+        f"{MARGIN:g} or more in {percent(POWER)} of studies, whichever model is true. The range "
+        "follows the 95% interval of that share. A dash means that the simulations show no size "
+        "to be enough.",
         header=["Criterion", *(f"{count:,} trials" for count in needed["n_trials"].unique())],
         lines=sectioned(needed[_PLAN[:2]].drop_duplicates(), lambda row: TASKS[row["task"]], line),
         stubs=1,
@@ -42,6 +43,14 @@ def section(results: Results, figures: Sequence[Figure]) -> Section:
         tables=[table],
         values=values_of("extended/power", _enough(results), _PLAN, shares),
     )
+
+
+def _with_range(row: Row) -> str:
+    count, low, high = (row[f"n_subjects{end}"] for end in ("", "_low", "_high"))
+    if pd.isna(low):
+        return prose.number(count)
+    ends = f"{low:g} or more" if pd.isna(high) else f"{low:g} to {high:g}"
+    return f"{prose.number(count)} ({ends})"
 
 
 def _enough(results: Results) -> pd.DataFrame:
