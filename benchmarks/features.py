@@ -4,8 +4,9 @@
                                   [library] [command] [workflow]
 
 The study is simulated, with 3,200 trials per subject. `paper` has that paper's design. `effects`
-fits it with `J ~ condition`, and `times` has set sizes and response times alone. It is timed as it
-is, with `factor` times the trials, and with `factor` times the subjects.
+fits it with `J ~ condition`, `shared` is detection among shared distractors, and `times` has set
+sizes and response times alone. It is timed as it is, with `factor` times the trials, and with
+`factor` times the subjects.
 Each measurement is a fresh process. `growth` is its CPU time over that at the first size, and
 `peak_mb` is that of its largest process.
 """
@@ -19,6 +20,8 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import general
+import numpy as np
 import pandas as pd
 import times
 
@@ -40,6 +43,7 @@ LIBRARY = {
     "effects": {
         "fit": f"[sf.fit(own, 'optimal', formulas=['J ~ condition']) for _, own in {SUBJECTS}]"
     },
+    "shared": {"fit": f"[sf.fit(own, 'optimal') for _, own in {SUBJECTS}]"},
     "times": {
         "tables": "sf.search_times(trials)",
         "fit": f"[sf.fit(own, 'guided') for _, own in {SUBJECTS}]",
@@ -48,6 +52,7 @@ LIBRARY = {
 SETTINGS = {
     "paper": "",
     "effects": "models: [optimal]\njoint: false\nformulas: [J ~ condition]\n",
+    "shared": "models: [optimal]\n",
     "times": "models: [guided]\n",
 }
 
@@ -68,6 +73,16 @@ def write_study(folder: Path, study: str, subjects: int, trials_per_set_size: in
             sf.simulate(shown.assign(subject=each), "guided", times.TRUTHS["guided"], seed=each)
             for each in range(subjects)
         )
+    elif study == "shared":
+        rng, count = np.random.default_rng(0), 4 * trials_per_set_size
+        truth = {"J": 15, "tau": 10, "p_present": 0.5}
+        shown = pd.concat(
+            general.displays(rng, [2, 3, 4, 6], count, **general.DESIGNS[study]).assign(
+                subject=each
+            )
+            for each in range(subjects)
+        )
+        trials = sf.simulate(shown.reset_index(drop=True), "optimal+constant", truth, seed=0)
     else:
         design = SimulationSettings(
             experiments={"1": {"subjects": subjects, "slots": 6}},
