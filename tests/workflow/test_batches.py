@@ -1,6 +1,7 @@
 """The runner of a batch, with steps that cost nothing."""
 
 import json
+import logging
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,8 @@ import pytest
 from searchfit import InputError
 from searchfit.pipeline import records
 from searchfit.pipeline.batches import Step, files_made, run_batch
+from searchfit.pipeline.console import Progress
+from searchfit.pipeline.jobs import logged
 
 STEP = """
 import os
@@ -61,6 +64,14 @@ def test_steps_run_after_those_they_read_in_one_process_on_one_thread():
     made = [json.loads(Path(path(name)).read_bytes()) for name in ("inner", "outer", "other")]
     assert len({each["process"] for each in made}) == 1
     assert {each["threads"] for each in made} == {"1"}
+
+
+def test_the_terminal_counts_the_steps_of_a_batch():
+    log, progress = Path("batch-1.log"), Progress()
+    with logged(log):
+        run_batch([[step("outer", "inner"), step("inner")], [step("other")]], "toy.py", processes=2)
+    progress.filter(logging.makeLogRecord({"event": "job_info", "jobid": 1, "log": [log]}))
+    assert progress.counts().endswith("batch-1: 3 of 3 steps begun")
 
 
 def test_only_steps_whose_file_no_longer_holds_run_again():

@@ -52,7 +52,7 @@ def draft(
         subsections=written,
         values={"facts": Value(facts, "What a reader of the estimates should know")},
     )
-    models = prose.listed(map(results.model, design.models)) if design.models else "no model"
+    models = results.models(design.models)
     search = f"a search by {design.feature}" if design.has_items else "visual search"
     how = methods(results)
     how = replace(how, subsections=[*how.subsections, *further_methods])

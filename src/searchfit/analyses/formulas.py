@@ -167,7 +167,7 @@ def _on_parameters(results: Results) -> Section:
         paragraphs.append((_heading(reported, own), prose.sentences(*text)))
         if tested and not headline:
             headline = _headline(tested, _heading(reported, own), results)
-    models = prose.listed(map(results.model, reported["model"].unique()))
+    models = results.models(reported["model"].unique())
     fits = "the joint fits" if set(reported["task"]) == {"joint"} else "the fits"
     paragraphs.append(
         f"These tests rest on {fits} of {models}. {ref(table)} gives those of all fits."

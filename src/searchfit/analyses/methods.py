@@ -216,7 +216,7 @@ def _fitting_values(results: Results) -> dict[str, Value]:
     most = sampling["max_evaluations"]
     stop = f"A search stopped after at most {counted(most, 'evaluation')}." if most else ""
     return {
-        "models": Value(listed(map(results.model, results.design.models)), "The models"),
+        "models": Value(results.models(results.design.models), "The models"),
         "baseline": Value(results.model(results.baseline), "The first model"),
         "n-fits": Value(counted(len(results.table("fits")), "fit"), "The number of fits"),
         "ranges": Value(_ranges(list(free), fitting), "The bounds of the parameters"),

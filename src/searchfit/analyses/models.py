@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from searchfit.analyses import places
@@ -77,23 +78,34 @@ def _stubs(row: Row) -> Line:
     return row["experiment"], TASKS.get(row.get("task", ""), ""), row["condition"]
 
 
-def _fit(results: Results) -> Section:
-    gaps, models = misfit(results), results.design.models
-    lines = []
+def _misfit_table(gaps: pd.DataFrame, models: Sequence[str]) -> Table:
+    """Two models stand side by side. The names of more would not fit, so each gets a line."""
+    side_by_side, lines = len(models) <= 2, []
     for _, own in gaps.groupby(CASE, sort=False):
         gap, row = dict(zip(own["model"], own["gap"], strict=True)), records(own)[0]
-        cells = (number(gap[model], 3) if model in gap else prose.NO_VALUE for model in models)
+        cells = {model: number(gap.get(model, math.nan), 3) for model in models}
         error = number(row["sem"], 3) if own["sem"].notna().any() else ""
-        lines.append([*_stubs(row), *cells, error])
-    table = Table(
+        if side_by_side:
+            lines.append([*_stubs(row), *cells.values(), error])
+        else:
+            lines += [
+                [*_stubs(row), model, cells[model], error] for model in models if model in gap
+            ]
+    heads = models if side_by_side else ["Model", "Difference"]
+    return Table(
         "misfit",
         "How far the models lie from the data",
         "The absolute difference between the predicted and the observed proportion correct, "
         "averaged over the points of the group’s curves.",
-        ["Experiment", "Fit", "Condition", *models, "Standard error of the data"],
+        ["Experiment", "Fit", "Condition", *heads, "Standard error of the data"],
         lines,
-        stubs=3,
+        stubs=3 if side_by_side else 4,
     )
+
+
+def _fit(results: Results) -> Section:
+    gaps, models = misfit(results), results.design.models
+    table = _misfit_table(gaps, models)
     model = next(name for name in models if name in set(gaps["model"]))
     own = gaps[gaps["model"] == model]
     fitted = places.Places(gaps[CASE])
@@ -116,10 +128,8 @@ def _fit(results: Results) -> Section:
     )
 
 
-def _verdict(
-    sums: pd.DataFrame, where: places.Places, subject: str, better: str, rival: str
-) -> tuple[str, str]:
-    """How the subject fared by AIC, and then the same with its size and with BIC."""
+def _verdict(sums: pd.DataFrame, where: places.Places, better: str) -> tuple[str, str]:
+    """How a fit fared by AIC, as in "was worse", and the same with its size and with BIC."""
     found = {}
     for criterion, own in sums.groupby("criterion"):
         favours = own["favours"]
@@ -132,7 +142,7 @@ def _verdict(
     aic = records(sums[sums["criterion"] == "aic"])
     size = prose.interval(aic[0]) if len(aic) == 1 else prose.span(row["sum"] for row in aic)
     bic = "BIC agreed." if found["bic"] == found["aic"] else f"By BIC it was {found['bic']}."
-    by_aic = f"Compared by AIC with {rival}, {subject} was {found['aic']}"
+    by_aic = f"was {found['aic']}"
     return f"{by_aic}.", f"{by_aic} ({prose.equals('ΔAIC', size)}). {bic}"
 
 
@@ -155,11 +165,14 @@ def comparison_section(results: Results, table_name: str = "model_comparison") -
         f"{results.where_several}. Positive values favour the model named.",
     )
     short, long = {}, []
+    opening = f"Compared by AIC with {baseline}, "
     for model, own in sums.groupby("model", sort=False):
         where, name = results.places(table="fits"), str(model)
-        brief, whole = _verdict(own, where, results.model(name), better=name, rival=baseline)
-        short[own.loc[own["criterion"] == "aic", "sum"].sum()] = brief
-        long.append(whole)
+        brief, whole = _verdict(own, where, better=name)
+        total = own.loc[own["criterion"] == "aic", "sum"].sum()
+        among = ", the best of the others," if sums["model"].nunique() > 1 else ""
+        short[total] = f"{opening}{results.model(name)}{among} {brief}"
+        long.append(f"{'By AIC, ' if long else opening}{results.model(name)} {whole}")
     if sums["low"].isna().any():
         long.append("A single subject gives no interval, so there the sign alone decides.")
     return Section(
@@ -185,7 +198,8 @@ def _sharing(results: Results) -> Section:
     where, text = results.places(["experiment", "condition"], "fits"), []
     for model, own in sums.groupby("model", sort=False):
         subject = f"the joint fit of {results.model(str(model))}"
-        text.append(_verdict(own, where, subject, better="joint", rival="separate fits")[1])
+        _, whole = _verdict(own, where, better="joint")
+        text.append(f"Compared by AIC with separate fits, {subject} {whole}")
     question = f"We asked whether one set of parameters serves both tasks ({ref(table)})."
     return Section(
         "sharing",

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from searchfit.analyses.results import Results
-from searchfit.documents.prose import listed, number, sentences, setting
+from searchfit.documents.prose import number, sentences, setting
 from searchfit.observer.model import Model
 from searchfit.observer.plugins import OwnRule
 
@@ -42,7 +42,7 @@ def estimated(results: Results) -> list[str]:
     if len(draws) > 1:
         count += f" to {number(draws[-1])}"
     return [
-        f"For {listed(map(results.model, models))}, we estimated the probability of each response "
+        f"For {results.models(models)}, we estimated the probability of each response "
         f"by applying the decision rule to {count} quasi-random draws of the precisions and "
         "measurements, from a scrambled Sobol’ sequence. The draws are the same at every "
         "evaluation, so the estimate is repeatable. By the disagreement between blocks of draws, "

@@ -88,10 +88,10 @@ def _precision(results: Results) -> Section:
         means += f" {parameters.AT_REFERENCE}"
     paragraphs.append(prose.sentences(means if paragraphs else "", rest if others.lines else ""))
     headline = measure.headline(results)
+    if headline and len(results.design.models) > 1:
+        headline = f"Under {results.model(results.baseline)}, {headline[0].lower()}{headline[1:]}"
     if headline and _doubtful(results, names):
         headline += " Some of these estimates are doubtful."
-    if headline and len(results.design.models) > 1:
-        headline += f" Precision is that of {results.model(results.baseline)}."
     return Section(
         "precision",
         "Precision",

@@ -1,7 +1,7 @@
 """A study's result tables and figures, as the sections of its documents read them."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +15,7 @@ from searchfit.analyses.wording import parameters_of
 from searchfit.design import Design
 from searchfit.documents.keys import values_of
 from searchfit.documents.parts import Figure, Value
-from searchfit.documents.prose import Row
+from searchfit.documents.prose import Row, listed
 from searchfit.figures.names import TASKS
 from searchfit.figures.page import with_plain_text
 from searchfit.figures.plan import Entry
@@ -118,6 +118,15 @@ class Results:
 
     def model(self, name: str) -> str:
         return f"the {name} model"
+
+    def models(self, names: Iterable[str]) -> str:
+        match list(names):
+            case []:
+                return "no model"
+            case [name]:
+                return self.model(name)
+            case several:
+                return f"the {listed(several)} models"
 
     def condition(self, label: str) -> str:
         return places.condition(label)

@@ -9,10 +9,12 @@ import io
 import json
 import os
 import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import redirect_stderr, redirect_stdout
 from graphlib import TopologicalSorter
+from itertools import count
 from multiprocessing import get_context
 from pathlib import Path
 from pkgutil import resolve_name
@@ -54,10 +56,16 @@ def run_batch(chains: list[list[Step]], code: str, processes: int) -> list[str]:
     for _ in range(processes):
         idle.put(_new_worker())
 
+    total, begun = sum(map(len, chains)), count(1)
+
+    def say_progress() -> None:
+        # In one write, which other threads cannot split. The terminal shows the last such line.
+        print(f"{next(begun):,} of {total:,} steps begun\n", end="")
+
     def run(chain: list[Step]) -> list[str] | Exception:
         worker = idle.get()
         try:
-            return _run_chain(chain, code, worker)
+            return _run_chain(chain, code, worker, say_progress)
         except Exception as error:
             worker.shutdown()
             worker = _new_worker()
@@ -92,7 +100,9 @@ def _new_worker() -> ProcessPoolExecutor:
     return ProcessPoolExecutor(1, get_context("spawn"), spare_the_collector)
 
 
-def _run_chain(chain: list[Step], code: str, worker: ProcessPoolExecutor) -> list[str]:
+def _run_chain(
+    chain: list[Step], code: str, worker: ProcessPoolExecutor, starting: Callable[[], None]
+) -> list[str]:
     makers = {path: index for index, step in enumerate(chain) for path in step["outputs"].values()}
     needs = {
         index: [makers[path] for path in step["fits"] if path in makers]
@@ -101,6 +111,7 @@ def _run_chain(chain: list[Step], code: str, worker: ProcessPoolExecutor) -> lis
     refusals = []
     for index in TopologicalSorter(needs).static_order():
         step = chain[index]
+        starting()
         try:
             # A fit that is absent was refused, which has been said.
             if all(Path(path).exists() for path in step["fits"]):

@@ -43,8 +43,11 @@ class Progress(logging.Filter):
 
     def _follow(self, bar: tqdm, interval: float) -> None:
         while not self._stopped.wait(interval):
-            counts = filter(None, map(_last_count, list(self._logs.values())))
-            bar.set_postfix_str("; ".join(islice(counts, _MOST_JOBS_SHOWN)))
+            bar.set_postfix_str(self.counts())
+
+    def counts(self) -> str:
+        latest = filter(None, map(_last_count, list(self._logs.values())))
+        return "; ".join(islice(latest, _MOST_JOBS_SHOWN))
 
     def stop(self) -> None:
         self._stopped.set()
