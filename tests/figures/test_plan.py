@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
+import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 from pypdf import PdfReader
@@ -13,8 +14,10 @@ from searchfit.analyses import registry
 from searchfit.design import Cell, Design
 from searchfit.figures import plan
 from searchfit.figures.kinds import subjects
+from searchfit.figures.kinds.curves import block
 from searchfit.figures.render import write_figures
 from searchfit.figures.selection import each_task
+from searchfit.observer.scenes import Scene
 from searchfit.tables import read_table
 
 MODELS = ("optimal", "optimal+noise")
@@ -134,3 +137,17 @@ def test_the_figure_that_the_docs_add_is_written(studies, tmp_path):
     pdf, _, csv = write_figures(defined["figures"](study.design), study.tables, tmp_path)
     assert "Log-likelihood per trial" in PdfReader(pdf).pages[0].extract_text()
     assert list(read_table(csv)["aic"]) == list(study.tables["fits"]["aic"])
+
+
+def test_a_condition_has_no_panel_for_a_statistic_that_its_design_lacks():
+    varied = design(conditions=("varied", "alike"))
+    shared = {"scenes": (Scene("detection", "shared"),), "variables": ("min_td",)}
+    cells = [replace(c, **shared) if c.condition == "alike" else c for c in varied.cells]
+    (shown,) = each_task(replace(varied, cells=tuple(cells)))
+    means = pd.DataFrame({"binned_by": ["min_td", "td_mean"], "x": 10.0})
+    titles = {
+        by: [title for title, _ in block(shown, means, by, ("accuracy",)).facets]
+        for by in means["binned_by"]
+    }
+    assert {by: len(own) for by, own in titles.items()} == {"min_td": 2, "td_mean": 1}
+    assert titles["td_mean"][0].lower() == "varied"

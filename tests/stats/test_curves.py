@@ -69,6 +69,15 @@ def test_analytic_bins_fill_evenly_under_each_distractor_distribution(make_trial
         np.testing.assert_allclose(own["n_trials"] / own["n_trials"].sum(), [1 / 6] * 6, atol=0.012)
 
 
+def test_clustered_distractors_are_drawn_where_their_trials_lie(make_trials):
+    trials = make_trials([4], "localization", 600, kappa=8)
+    curves, nearest = sf.curves(trials), sf.trial_statistics(trials)["min_td_deg"]
+    last = curves.query("binned_by == 'min_td' and measure == 'accuracy'").iloc[-1]
+    assert last["bin_high"] == 90
+    assert last["bin_mean"] == pytest.approx(nearest[nearest >= last["bin_low"]].mean())
+    assert max(sf.plot_curves(curves).lines[-1].get_xdata()) == pytest.approx(last["bin_mean"])
+
+
 @given(
     st.sets(st.integers(1, 32), min_size=1, max_size=3),
     st.sampled_from(["detection", "localization"]),

@@ -164,7 +164,8 @@ def comparison_section(results: Results, table_name: str = "model_comparison") -
         f"The criterion of {baseline} minus that of the model named, {_SUMMED}"
         f"{results.where_several}. Positive values favour the model named.",
     )
-    short, long = {}, []
+    short: dict[float, str] = {}
+    long: list[str] = []
     opening = f"Compared by AIC with {baseline}, "
     for model, own in sums.groupby("model", sort=False):
         where, name = results.places(table="fits"), str(model)

@@ -129,7 +129,7 @@ class Measure:
         return {
             label: [
                 *(self._cell(means[size]) if size in means else "" for size in sizes),
-                self._cell(overall[label]) if label in overall else "",
+                self._cell(overall[label]) if label in overall and len(sizes) > 1 else "",
             ]
             for label, means in groups.items()
         }

@@ -12,6 +12,8 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from searchfit.figures import names
 
+_MARGIN = 1.05
+
 
 class _LogTicks(LogLocator):
     """A handful of round numbers, whether the range is a fraction of a decade or several."""
@@ -91,12 +93,15 @@ def value_axis(ax: Axes, name: str, scale: str) -> None:
     ax.set_xlabel(names.VARIABLES[name] + unit)
 
 
-def statistic_axis(ax: Axes, name: str, period_deg: float = 180) -> None:
-    """The whole range of one of the three statistics of a display."""
+def statistic_axis(ax: Axes, name: str, period_deg: float = 180, reach: float = math.inf) -> None:
+    """The whole range of a display's statistic, or a round part with room up to `reach`."""
     if name == "distractor_variance":
-        ticks, label = [0, 0.5, 1], names.VARIABLES[name]
+        top = next((end for end in (0.1, 0.5) if _MARGIN * reach < end), 1)
+        ticks, label = [0, top / 2, top], names.VARIABLES[name]
     else:
-        ticks, label = [step * period_deg / 6 for step in range(4)], f"{names.VARIABLES[name]} (°)"
+        ends = (period_deg / 12, period_deg / 4)
+        top = next((end for end in ends if _MARGIN * reach < end), period_deg / 2)
+        ticks, label = [step * top / 3 for step in range(4)], f"{names.VARIABLES[name]} (°)"
     if len(plain_number(ticks[-1])) > 2:
         ticks = [0, ticks[-1] / 2, ticks[-1]]
     ax.set_xticks(ticks, map(plain_number, ticks))

@@ -105,6 +105,7 @@ def curve_axes(
     set_sizes: Sequence[int],
     period_deg: float = 180,
     scale: str = "circular",
+    reach: float = np.inf,
 ) -> None:
     if by == "set_size":
         set_size_axis(ax, set_sizes)
@@ -113,7 +114,7 @@ def curve_axes(
     elif _has_free_range(by, scale):
         value_axis(ax, by, scale)
     else:
-        statistic_axis(ax, by, period_deg)
+        statistic_axis(ax, by, period_deg, reach)
     include(ax, *_ALWAYS_SHOWN.get(measures[0], (0, 1)))
     round_ticks(ax.yaxis, 7)
     ax.set_ylabel(names.MEASURES[measures[0]] if len(measures) == 1 else "Proportion “present”")
@@ -126,6 +127,7 @@ def curve_panel(
     measures: tuple[str, ...],
     looks: Looks,
     set_sizes: Sequence[int],
+    reach: float = np.inf,
 ) -> pd.DataFrame:
     """`group_means` of data as points, and of a model as bands. A set size needs a look."""
     period_deg, scale = _period_deg(means), _scale(means)
@@ -144,7 +146,7 @@ def curve_panel(
         if key == "accuracy" and "chance" in own:
             draw_prediction(ax, own | {"mean": own["chance"]}, CHANCE, band=False)
         draw_points(ax, own, look, joined)
-    curve_axes(ax, by, measures, set_sizes, period_deg, scale)
+    curve_axes(ax, by, measures, set_sizes, period_deg, scale, reach)
     return means
 
 

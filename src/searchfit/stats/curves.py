@@ -79,8 +79,8 @@ def curves(trials: pd.DataFrame, bins: int = BINS) -> pd.DataFrame:
     Returns:
         A row per experiment, subject, task, condition, set size, `binned_by`, `bin` and `measure`,
         with `bin_low`, `bin_high`, `n_trials` and `value`. An empty bin has no row. Trials with
-        options add the column `chance`, and other designs `bin_mean`. `period_deg`,
-        `feature_scale` and `simulated` are carried over.
+        options add the column `chance`, and other designs or clustered distractors `bin_mean`.
+        `period_deg`, `feature_scale` and `simulated` are carried over.
 
     Examples:
         >>> import searchfit as sf
@@ -124,6 +124,7 @@ class BinnedTrials:
         self._scales = own_degrees(trials)
         statistics = summarise_distractors(self._distractors)
         kappas = numbers(trials, "distractor_kappa", 0.0)
+        self._is_clustered = bool(kappas.any())
         self._cells: list[tuple[tuple, Integers, list[Binning]]] = []
         self._cell_numbers = np.empty(len(trials), int)
         cells: dict[Any, Any] = trials.groupby(CELL, sort=False).indices
@@ -136,10 +137,13 @@ class BinnedTrials:
             else:
                 shown = {name: values[rows] for name, values in statistics.items()}
                 present, candidates = self._present[rows], self._candidates[rows]
-                binnings += _nearest_binnings(
+                own = _nearest_binnings(
                     shown["min_td"], present, kappas[rows], candidates, bins, locate
                 )
-                binnings += _varied_binnings(shown, candidates, bins, locate)
+                own += _varied_binnings(shown, candidates, bins, locate)
+                if self._is_clustered:
+                    own = [(by, names, each.with_means(shown[by])) for by, names, each in own]
+                binnings += own
             self._cell_numbers[rows] = len(self._cells)
             self._cells.append((cell, np.asarray(rows), binnings))
 
@@ -179,7 +183,7 @@ class BinnedTrials:
     def table(self, points: Iterable[tuple]) -> pd.DataFrame:
         edges = dict.fromkeys(["bin_low", "bin_high", "bin_mean"], float)
         table = pd.DataFrame(points, columns=_POINT).astype({"bin": "Int64", **edges})
-        if not self._designs:
+        if not (self._designs or self._is_clustered):
             del table["bin_mean"]
         if not option_columns(self._trials.columns):
             del table["chance"]

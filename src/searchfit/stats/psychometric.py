@@ -37,6 +37,10 @@ class Bins(NamedTuple):
     mean: Floats | None = None
     """Of the values in each bin. An outer bin's centre would lie far from most of its trials."""
 
+    def with_means(self, values: Floats) -> "Bins":
+        sums = np.bincount(self.number, values)[1:]
+        return self._replace(mean=sums / np.maximum(np.bincount(self.number)[1:], 1))
+
 
 def own_variables(trials: pd.DataFrame, scenes: Collection[Scene]) -> dict[str, Floats]:
     """Of trials of one task: each variable that varies, in the feature's own unit."""
@@ -82,7 +86,4 @@ def value_bins(values: Floats, bins: int) -> Bins:
     if len(low) > 2 * bins or (high - low).max() > 3 * _RESOLUTION * np.ptp(levels):
         edges = empirical_edges(values[known], bins)
         low, high = edges[:-1], edges[1:]
-    number = locate(values, np.append(low, high[-1]))
-    counts = np.bincount(number[known] - 1, minlength=len(low))
-    sums = np.bincount(number[known] - 1, values[known], minlength=len(low))
-    return Bins(number, low, high, sums / np.maximum(counts, 1))
+    return Bins(locate(values, np.append(low, high[-1])), low, high).with_means(values)

@@ -89,5 +89,5 @@ def _parts(law: Law) -> list[tuple[Floats, Singles, float]]:
     for kappa, weight in zip(kappas, weights, strict=True):
         masses = tables.measurement_masses(_MIDDLES, _WIDTHS, np.array([kappa]))
         (amplitudes,) = modes.matrix_products(masses, 0, to_modes[None])
-        parts.append((law.scorer(_ANGLES, kappa), amplitudes, weight))
+        parts.append((law.scorer(_ANGLES, kappa), amplitudes, float(weight)))
     return parts

@@ -39,7 +39,7 @@ def _ladder(level: int, cells: int) -> Floats:
 def _error_cdfs(means: Means, scale: float, cells: int) -> Singles:
     """For each mean, C counted from 0, on the unwound circle from −π to a little past 2π."""
     weights, half = mixture.gamma_weights(means, scale), np.zeros((len(means), cells + 1))
-    (used,) = weights.any(axis=0).nonzero()
+    used = np.flatnonzero(weights.any(axis=0))
     for level in range(mixture.level_of(used[0]), mixture.level_of(used[-1]) + 1):
         start, stop = mixture.FIRST_RUNGS[level : level + 2].tolist()
         first, end = max(used[0], start), min(used[-1] + 1, stop)
@@ -47,7 +47,8 @@ def _error_cdfs(means: Means, scale: float, cells: int) -> Singles:
     # What C exceeds a uniform error by is odd, and repeats with each turn.
     back = -half[:, :0:-1]
     excess = np.concatenate([back, half[:, :-1], back, half[:, :2]], axis=1, dtype=np.float32)
-    return excess + np.arange(-cells, 2 * cells + 2, dtype=np.float32) / (2 * cells)
+    excess += np.arange(-cells, 2 * cells + 2, dtype=np.float32) / (2 * cells)
+    return excess
 
 
 @compiled(fastmath=True)

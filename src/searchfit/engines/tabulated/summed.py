@@ -225,4 +225,5 @@ def _direct_table(series: Series, law: direct.Law) -> Singles:
     """The transforms, by FFT."""
     edges, damping = _direct_bins(series)
     transforms = fft.rfft(law.masses_below(edges) * damping, axis=0)[: len(series.rates)]
-    return modes.splines(np.ascontiguousarray(expansions.side_by_side(transforms.T))[None])
+    amplitudes = np.ascontiguousarray(expansions.side_by_side(transforms.T), np.float32)
+    return modes.splines(amplitudes[None])

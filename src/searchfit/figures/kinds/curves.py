@@ -178,11 +178,15 @@ def nearest_distractor(shown: Selection, model: str, joint: Sequence[bool]) -> E
 
 
 def block(shown: Selection, means: Any, by: str, measures: tuple[str, ...]) -> Block:
-    """A panel of `group_means` for each condition."""
+    """A panel of `group_means` for each condition whose design has that variable."""
     from searchfit.figures.panels import curve_panel
 
     options = {"by": by, "measures": measures, "looks": _looks(shown), "set_sizes": shown.set_sizes}
+    options["reach"] = select(means, binned_by=by)["x"].max()
     titles = names.conditions(shown.conditions)
+    if by in names.VARIABLES and by != "set_size":
+        having = {cell.condition for cell in shown.cells if by in _variables_of(cell)}
+        titles = {label: titles[label] for label in titles if label in having} or titles
     return Block(_TITLES[by], facets(curve_panel, means, "condition", titles, **options))
 
 
@@ -201,10 +205,12 @@ def binning(shown: Selection, binned_by: Sequence[str], accuracy: bool = True) -
         return
     if not shown.is_classic:
         yield "Each statistic has six quantile bins, or one per value if it takes few."
+    elif shown.design.has_clustered_distractors:
+        yield "Each statistic is cut into six quantile bins, which are drawn at their means."
     else:
         yield "Each statistic is cut into six quantile bins, which are drawn at their centres."
-    if accuracy and "detection" in shown.tasks and shown.is_classic:
-        yield "In detection, the min T–D difference has the centres of target-present trials."
+        if accuracy and "detection" in shown.tasks:
+            yield "In detection, the min T–D difference has the centres of target-present trials."
     yield "N is the set size, and T–D stands for target–distractor."
     yield shown.statistics()
     if "td_mean" in binned_by:

@@ -1,6 +1,6 @@
 """The figure of what each statistic of a display adds to a regression on set size."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
 from itertools import product
 
@@ -36,10 +36,11 @@ _INCOMPLETE = "Some regressions could not be fitted; tables/left_out.csv says wh
 
 def figures(design: Design) -> Iterator[Planned]:
     for shown in each_task(design):
-        if all(map(why_no_statistics, shown.cells)):
+        varied = {cell.condition for cell in shown.cells if not why_no_statistics(cell)}
+        if not varied:
             yield LeftOut(f"Factor importance ({shown.where})", why_no_statistics(shown.cells[0]))
         elif max(map(_regressed_trials, shown.cells)) >= FEWEST_TRIALS:
-            yield entry(shown)
+            yield entry(shown, [label for label in shown.conditions if label not in varied])
         else:
             yield LeftOut(
                 f"Factor importance ({shown.where})",
@@ -54,7 +55,8 @@ def _regressed_trials(cell: Cell) -> int:
     return sum(count for size, count in counts if size >= least)
 
 
-def entry(shown: Selection) -> Entry:
+def entry(shown: Selection, without: Collection[str] = ()) -> Entry:
+    """`without` are conditions whose design has no such statistics."""
     pairs = all(cell.n_options == 2 for cell in shown.cells)
     # With one statistic, knocking it out is the same as knocking it in.
     differences = ["knock_in"] if pairs else list(DIFFERENCES)
@@ -69,7 +71,8 @@ def entry(shown: Selection) -> Entry:
             panels = []
             for task in shown.tasks:
                 own = select(sums, design=design, difference=difference, task=task)
-                titles = names.conditions(shown.conditions)
+                named = names.conditions(shown.conditions)
+                titles = {label: title for label, title in named.items() if label not in without}
                 if len(shown.tasks) > 1:
                     titles = {label: f"{names.TASKS[task]}, {label}" for label in titles}
                 panels += facets(panel, own, "condition", titles)
