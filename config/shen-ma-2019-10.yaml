@@ -1,8 +1,14 @@
 # Experiment 10 of Shen & Ma (2019), Psychological Review 126:89: `./run shen-ma-2019-10`.
 # Is the target tilted above or below vertical? The distractors are independent and uniform.
 title: Shen & Ma (2019), Experiment 10
-# Variable and equal precision, with and without the oblique effect, which can pass for variability.
-models: [optimal+lapse+oblique, optimal+lapse+equal+oblique, optimal+lapse, optimal+lapse+equal]
+# Variable and equal precision. Decision noise and the oblique effect can both pass for variability.
+models:
+  - optimal+noise+lapse+oblique
+  - optimal+noise+lapse+equal+oblique
+  - optimal+lapse+oblique
+  - optimal+lapse+equal+oblique
+  - optimal+lapse
+  - optimal+lapse+equal
 mapping:
   from_path: "{subject}_{session}.mat"
   variable: data

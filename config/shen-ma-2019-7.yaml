@@ -1,8 +1,8 @@
 # Experiment 7 of Shen & Ma (2019), Psychological Review 126:89: `./run shen-ma-2019-7`.
 # Is the target tilted above or below vertical? The three distractors share one draw.
 title: Shen & Ma (2019), Experiment 7
-# Variable and equal precision, with and without decision noise, which can pass for variability.
-models: [optimal+noise+lapse, optimal+noise+lapse+equal, optimal+lapse, optimal+lapse+equal]
+# Variable and equal precision, with and without the oblique effect, which can pass for variability.
+models: [optimal+lapse+oblique, optimal+lapse+equal+oblique, optimal+lapse, optimal+lapse+equal]
 mapping:
   from_path: "{subject}_{session}.mat"
   variable: data
