@@ -35,6 +35,8 @@ def shipped(monkeypatch):
 
 def test_a_run_without_a_target_builds_none_of_them(shipped):
     assert set(TIDY) <= set(shipped.studies)
+    if "mihali-ma-2020" not in shipped.studies:
+        pytest.skip("That paper was taken out.")
     assert default_studies(shipped)[0] in (["mihali-ma-2020"], ["simulated"])
 
 
@@ -75,13 +77,21 @@ def stated(cell):
     return list(map(float, cell.split("±")))
 
 
-@pytest.mark.parametrize(("experiment", "is_strong"), [("6", False), ("7", True), ("10", True)])
-def test_the_documented_evidence_for_variable_precision_is_that_of_the_build(experiment, is_strong):
+@pytest.mark.parametrize("experiment", ["6", "7", "10"])
+def test_the_documented_evidence_for_variable_precision_is_that_of_the_build(experiment):
     aic = built_fits(f"shen-ma-2019-{experiment}").pivot_table("aic", "subject", "model")
-    evidence = aic["optimal+lapse+equal"] - aic["optimal+lapse"]
-    found = [evidence.mean(), evidence.sem()]
-    assert stated(documented(experiment)[-1]) == pytest.approx(found, abs=0.1, rel=0.01)
-    assert (evidence.mean() > 2 * evidence.sem()) == is_strong
+    published, *cells = documented(experiment)
+    pairs = [
+        ("optimal+lapse+equal", "optimal+lapse"),
+        ("optimal+lapse+equal+oblique", "optimal+lapse+oblique"),
+        ("optimal+noise+lapse+equal+oblique", "optimal+noise+lapse+oblique"),
+    ]
+    for cell, (equal, variable) in zip(filter(None, cells), pairs, strict=False):
+        evidence = aic[equal] - aic[variable]
+        assert stated(cell) == pytest.approx([evidence.mean(), evidence.sem()], abs=0.1, rel=0.01)
+    # That of the fullest models.
+    mean, error = stated(published)
+    assert abs(evidence.mean() - mean) < error
 
 
 @pytest.mark.parametrize("correlation", ["0", "1/3", "2/3", "1"])

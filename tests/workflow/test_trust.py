@@ -16,6 +16,7 @@ import psutil
 import pytest
 
 import searchfit
+from searchfit.files import ROOT
 from searchfit.tables import read_table, write_table
 
 FITS = "results/s/tables/fits.csv"
@@ -95,6 +96,8 @@ def test_a_full_disk_leaves_no_half_written_result(base, built):
     (built / FIT.format(2, "optimal+noise")).unlink()
     (built / FITS).unlink()
     room = (base / FIT.format(2, "optimal+noise")).stat().st_size - 100
+    # Snakemake copies each file of rules before any job starts.
+    assert max(path.stat().st_size for path in ROOT.glob("workflow/**/*.smk")) < room
     full = subprocess.run(
         [sys.executable, "-B", "-m", "searchfit", "run", FITS],
         cwd=built.folder,

@@ -3,6 +3,7 @@
 
 
 include: "../helpers/extended.smk"
+include: "../helpers/simulations.smk"
 
 
 use rule fit_batch as family_batch with:
