@@ -52,12 +52,15 @@ class BetweenCaps:
         self._order = np.argsort(displays.obliqueness, axis=1)
         self._displays = displays.reordered(self._order)
         self._cosines = np.cos(self._displays.offsets)
+        self._by_precision = np.argsort(self._displays.obliqueness, axis=None)
 
     def choices(self, observer: Observer) -> Floats:
         """Trials × items: the chance that each has the most evidence."""
         losses = varying.item_losses(self._displays, observer)
-        kappas = concentration(observer.mean_precision * np.exp(-losses))
-        return _choices(kappas, self._cosines, self._order)
+        # Interpolation is several times quicker for values that come in order.
+        kappas, in_order = np.empty(losses.size), losses.take(self._by_precision)
+        kappas[self._by_precision] = concentration(observer.mean_precision * np.exp(-in_order))
+        return _choices(kappas.reshape(losses.shape), self._cosines, self._order)
 
 
 @compiled(fastmath=True)
