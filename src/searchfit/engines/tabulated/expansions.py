@@ -118,7 +118,11 @@ def noise_factor(rate: complex, threshold: float, alpha: float) -> complex:
     if abs(y.imag) > 25:
         return 0j
     turn = complex_exp(1j * y)
-    cosecant = 2j * turn / (turn * turn - 1)
+    # Division by a complex number is slow to compile.
+    gap = turn * turn - 1
+    cosecant = (
+        turn * complex(gap.imag, gap.real) * (2 / (gap.real * gap.real + gap.imag * gap.imag))
+    )
     cotangent = turn * cosecant - 1j
     curvature = y * (2 * cotangent * cotangent + 1) - 2 * cotangent
     return y * cosecant * (1 + math.pi / (2 * alpha) * curvature)

@@ -57,18 +57,15 @@ def _quantiles(target: Singles, levels: Floats, positions: Floats) -> None:
 
 @compiled(fastmath=True)
 def _at_quantiles(cdf: Singles, positions: Floats, values: Singles) -> None:
-    count = np.uint64(len(positions))
-    above, below = np.empty(count, np.uint32), np.empty(count, np.uint32)
-    upper, lower = np.empty(count, np.float32), np.empty(count, np.float32)
-    for node in range(count):
+    for node in range(len(positions)):
         cell = int(positions[node])
-        above[node], below[node], upper[node] = cell, max(cell - 1, 0), positions[node] - cell
-        lower[node] = 1 - upper[node] if cell else 0
-    for mean in range(np.uint64(len(cdf))):
-        for mode in range(np.uint64(cdf.shape[1])):
-            for node in range(count):
-                low, high = cdf[mean, mode, below[node]], cdf[mean, mode, above[node]]
-                values[mean, mode, node] = lower[node] * low + upper[node] * high
+        upper = np.float32(positions[node] - cell)
+        lower = np.float32(1) - upper if cell else np.float32(0)
+        above, below, at = np.uint64(cell), np.uint64(max(cell - 1, 0)), np.uint64(node)
+        for mean in range(np.uint64(len(cdf))):
+            for mode in range(np.uint64(cdf.shape[1])):
+                low, high = cdf[mean, mode, below], cdf[mean, mode, above]
+                values[mean, mode, at] = lower * low + upper * high
 
 
 @compiled(fastmath=True)

@@ -87,17 +87,12 @@ def gamma_weights(means: Sequence[float], scale: float) -> Floats:
     What a row lacks of 1 is the probability of a precision too small to differ from zero.
     """
     weights = np.zeros((len(means), RUNGS))
-    _weigh_each(np.array(means, float), scale, weights)
+    for index, mean in enumerate(means):
+        _weigh(mean, scale, weights[index])
     return weights
 
 
 @compiled()
-def _weigh_each(means: Floats, scale: float, weights: Floats) -> None:
-    for index in range(len(means)):
-        _weigh(means[index], scale, weights[index])
-
-
-@part
 def _weigh(mean: float, scale: float, weights: Floats) -> None:
     scale = max(scale, mean / 1e5)
     shape, centre = mean / scale, math.log(mean)
