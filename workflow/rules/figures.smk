@@ -15,6 +15,8 @@ rule figure_batch:
         "logs/{study}/figures/batch-{batch}.log",
     wildcard_constraints:
         batch="[a-z]+-[0-9]+",
+    # These are the longest of the late jobs. If one came last, the other cores would wait for it.
+    priority: 1
     conda:
         ENVIRONMENT
     threads: figure_threads

@@ -82,6 +82,7 @@ rule all_fits:
         ALL_FITS,
     log:
         "logs/{study}/all_fits.log",
+    priority: 1
     retries: 0
     localrule: True
     conda:
@@ -101,6 +102,7 @@ rule fits_table:
         table("fits"),
     log:
         "logs/{study}/fits_table.log",
+    priority: 1
     conda:
         ENVIRONMENT
     resources:
