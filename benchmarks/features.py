@@ -4,9 +4,9 @@
                                   [library] [command] [workflow]
 
 The study is simulated, with 3,200 trials per subject. `paper` has that paper's design. `effects`
-fits it with `J ~ condition`, `shared` is detection among shared distractors, and `times` has set
-sizes and response times alone. It is timed as it is, with `factor` times the trials, and with
-`factor` times the subjects.
+fits it with `J ~ condition`, and `posterior` takes 100 draws of that in two chains. `shared` is
+detection among shared distractors, and `times` has set sizes and response times alone. It is timed
+as it is, with `factor` times the trials, and with `factor` times the subjects.
 Each measurement is a fresh process. `growth` is its CPU time over that at the first size, and
 `peak_mb` is that of its largest process.
 """
@@ -43,15 +43,21 @@ LIBRARY = {
     "effects": {
         "fit": f"[sf.fit(own, 'optimal', formulas=['J ~ condition']) for _, own in {SUBJECTS}]"
     },
+    "posterior": {
+        "sample": "sf.sample(trials, 'optimal', formulas=['J ~ condition'], chains=2, "
+        "max_draws=100, cores=1)"
+    },
     "shared": {"fit": f"[sf.fit(own, 'optimal') for _, own in {SUBJECTS}]"},
     "times": {
         "tables": "sf.search_times(trials)",
         "fit": f"[sf.fit(own, 'guided') for _, own in {SUBJECTS}]",
     },
 }
+EFFECTS = "models: [optimal]\njoint: false\nformulas: [J ~ condition]\n"
 SETTINGS = {
     "paper": "",
-    "effects": "models: [optimal]\njoint: false\nformulas: [J ~ condition]\n",
+    "effects": EFFECTS,
+    "posterior": EFFECTS + "posterior: {chains: 2, max_draws: 100}\n",
     "shared": "models: [optimal]\n",
     "times": "models: [guided]\n",
 }
@@ -59,10 +65,11 @@ SETTINGS = {
 
 def features(study: str) -> dict[str, dict[str, list[str]]]:
     command = ["-m", "searchfit"]
+    run = [*command, "run", "posterior"] if study == "posterior" else [*command, "run"]
     return {
         "library": {name: ["-c", READ + code] for name, code in LIBRARY[study].items()},
         "command": {name: [*command, name, "--study", STUDY] for name in ("check", "fit")},
-        "workflow": {name: [*command, "run"] for name in ("from nothing", "nothing to do")},
+        "workflow": dict.fromkeys(["from nothing", "nothing to do"], run),
     }
 
 

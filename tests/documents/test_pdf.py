@@ -47,7 +47,7 @@ def test_the_starter_shows_everything_and_the_bytes_owe_nothing_to_the_folder(
     text = text_of(results)
     for words in [
         "We asked. Load mattered.",
-        "It fell with load (Figure 1). See Table 2 and Table 1.",
+        "It fell with load (Figure 1). See Tables 1 and 2.",
         "They rose. See Figure 1.",
         "Its numbers are in Table 1.",
         "Continued",

@@ -74,6 +74,21 @@ def test_the_terminal_counts_the_steps_of_a_batch():
     assert progress.counts().endswith("batch-1: 3 of 3 steps begun")
 
 
+def test_the_bar_has_no_total_until_a_checkpoints_jobs_are_counted():
+    progress, totals = Progress(), []
+    progress.start()
+    for job, total in [(1, 3), (2, 3), (3, 19)]:
+        for fields in [
+            {"event": "job_info", "jobid": job, "log": [], "is_checkpoint": job == 2},
+            {"event": "job_finished", "job_id": job},
+            {"event": "progress", "done": job, "total": total},
+        ]:
+            progress.filter(logging.makeLogRecord({**fields, "levelno": logging.INFO}))
+        totals.append(progress.bar.total)
+    progress.stop()
+    assert totals == [3, None, 19]
+
+
 def test_only_steps_whose_file_no_longer_holds_run_again():
     chains = [[step("inner"), step("outer", "inner")], [step("other")]]
     run_batch(chains, "toy.py", processes=2)

@@ -13,7 +13,7 @@ import pandas as pd
 from searchfit.documents import floats, keys, prose
 from searchfit.documents.escaping import escape
 from searchfit.documents.floats import command
-from searchfit.documents.parts import REFERENCE, Document, Figure, Section, Table, Value
+from searchfit.documents.parts import REFERENCE, Document, Figure, Section, Table, Value, ref
 from searchfit.documents.writing import STARTER, TEMPLATES, merged_references
 from searchfit.files import write_text
 from searchfit.tables import write_table
@@ -85,6 +85,20 @@ def _text(document: Document, text: str) -> str:
     return "".join(latex)
 
 
+def _pointer(document: Document, section: Section) -> str:
+    """A sentence that leads to the figures and tables which no paragraph mentions."""
+    wanted, phrases = section.unmentioned, []
+    for kind, plural, prefix in ((Figure, "Figures", "fig"), (Table, "Tables", "tab")):
+        items = [i for key, i in document.floats.items() if key in wanted and isinstance(i, kind)]
+        if len(items) == 1:
+            phrases.append(_text(document, ref(items[0])))
+        elif items:
+            numbers = [command("seenumber", f"{prefix}:{i.name}", escape(i.title)) for i in items]
+            phrases.append(f"{plural}~{prose.listed(numbers)}")
+    joint = ", and " if len(wanted) > 2 else " and "
+    return f"See {joint.join(phrases)}." if phrases else ""
+
+
 def _paragraphs(document: Document, section: Section) -> str:
     return "\n\n".join(
         (command("runin", escape(heading) + ".") if heading else "") + _text(document, text)
@@ -125,7 +139,7 @@ def _sections(
             command(_LEVELS[depth], escape(section.title))
             + command("label", f"sec:{section.name}"),
             _paragraphs(document, section),
-            _source(section.written) if section.written else _text(document, section.pointer),
+            _source(section.written) if section.written else _pointer(document, section),
             "",
         ]
         for item in section.floats:

@@ -163,11 +163,10 @@ class Section:
         return [*self.figures, *tables]
 
     @property
-    def pointer(self) -> str:
-        """A sentence that leads to the figures and tables which no paragraph mentions."""
+    def unmentioned(self) -> set[str]:
+        """The keys of its figures and tables to which no paragraph refers."""
         text = " ".join(passage.text for passage in self.passages)
-        unmentioned = [ref(item) for item in self.floats if ref(item) not in text]
-        return f"See {prose.listed(unmentioned)}." if unmentioned else ""
+        return {item.key for item in self.floats if ref(item) not in text}
 
     @property
     def is_empty(self) -> bool:

@@ -31,6 +31,8 @@ class Progress(logging.Filter):
         self.bar: tqdm | None = None
         self.least_level = logging.NOTSET
         self._logs: dict[int, Path] = {}
+        self._checkpoints: set[int] = set()
+        self._knows_total = True
         self._stopped = threading.Event()
 
     def start(self) -> None:
@@ -58,22 +60,32 @@ class Progress(logging.Filter):
 
     def filter(self, record: logging.LogRecord) -> bool:
         fields = vars(record)
-        if fields.get("event") == "job_info" and fields["log"]:
-            self._logs[fields["jobid"]] = Path(fields["log"][0])
-        elif fields.get("event") in ("job_finished", "job_error"):
-            self._logs.pop(fields.get("job_id", fields.get("jobid", -1)), None)
+        self._note_job(fields)
         if fields.get("event") in _ON_EACH_JOB:
             return False
         if self.bar is None:
             return True
         if fields.get("event") == "progress":
-            self.bar.total = fields["total"]
+            self.bar.total = fields["total"] if self._knows_total else None
             self.bar.update(fields["done"] - self.bar.n)
         # A script's exit status, of which `Failures` says more.
         if record.levelno < self.least_level or fields.get("exception") == "RuleException":
             return False
         self.bar.clear()
         return True
+
+    def _note_job(self, fields: dict) -> None:
+        if fields.get("event") == "job_info":
+            if fields["log"]:
+                self._logs[fields["jobid"]] = Path(fields["log"][0])
+            if fields.get("is_checkpoint"):
+                self._checkpoints.add(fields["jobid"])
+        elif fields.get("event") == "job_error":
+            self._logs.pop(fields["jobid"], None)
+        elif fields.get("event") == "job_finished":
+            self._logs.pop(fields["job_id"], None)
+            # Snakemake counts the jobs that a checkpoint adds only when the next job ends.
+            self._knows_total = fields["job_id"] not in self._checkpoints
 
 
 def _last_count(log: Path) -> str:

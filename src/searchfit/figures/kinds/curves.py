@@ -106,7 +106,8 @@ def _panels(shown: Selection) -> Iterator[_Panel]:
     elif task == "localization" and shown.design.has_options:
         chance = "The dashed line is chance, given the items that could be chosen."
         yield _Panel("set_size", ("accuracy",), f"{_PANELS['set_size']} {chance}")
-    else:
+    elif len(shown.set_sizes) > 1 or binned_by == ["set_size"]:
+        # Beside other curves, the accuracy at a lone set size would show nothing new.
         yield _Panel("set_size", ("accuracy",), _PANELS["set_size"])
     for by in binned_by[1:]:
         caption = _PANELS[by].replace("circular ", "") if shown.design.line else _PANELS[by]

@@ -83,7 +83,7 @@ def entry(
             for name in (name for name in parameters if name in labels):
                 panel = partial(estimate_panel, label=labels[name], looks=looks)
                 panels = facets(panel, select(values[name], task=task), "experiment", titles)
-                width = 1.9 if values[name]["set_size"].notna().any() else 1
+                width = 1.9 if values[name]["set_size"].nunique() > 1 else 1
                 blocks.append(Block("" if blocks else names.TASKS[task], panels, width, not blocks))
             groups.append(blocks)
         keys, span = [*looks.values(), *mark_keys(*values.values())], 0 if len(titles) > 1 else 2.9
