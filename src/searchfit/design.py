@@ -106,6 +106,8 @@ class Design:
     """The paper whose figures and manuscript the study gets, if it has that paper's design."""
     facts: tuple[str, ...] = ()
     """Sentences on sound trials that a reader of their estimates should know."""
+    inferred: tuple[str, ...] = ()
+    """What no column or setting gave, as named in the column `told_from_trials`."""
     n_unanswered: int = 0
     notes: tuple[str, ...] = ()
     """Sentences on what reading left out, such as trials without a response."""

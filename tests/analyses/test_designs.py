@@ -8,13 +8,16 @@ import pytest
 from matplotlib.figure import Figure
 from pypdf import PdfReader
 
-from searchfit.analyses import registry
+from searchfit.analyses import design_methods, registry
 from searchfit.analyses.draft import draft
+from searchfit.design import Design
 from searchfit.documents.latex import write_latex
 from searchfit.documents.typeset import typeset
 from searchfit.figures import plan
 from searchfit.figures.kinds import subjects
 from searchfit.figures.layout import compose
+from searchfit.pipeline.staging import stage
+from searchfit.settings import StudySettings
 from searchfit.stats.limits import ALIKE, CATEGORIES
 
 N = 240
@@ -50,6 +53,21 @@ def test_categorization_says_how_the_answer_follows_the_target(tilts, written):
     text = str(written(tilts)["categorization"])
     assert "from 0.00 for the lowest targets, which differed from the reference by −10°" in text
     assert "changed by 1.00 ± 0.00 when the target lay above" in text
+
+
+def test_an_inferred_design_is_a_method_and_no_reason_for_caution(tmp_path):
+    rng = np.random.default_rng(0)
+    target = rng.normal(0, 9, N)
+    values = {"target_deg": target, "distractor_deg": rng.uniform(-90, 90, N), "reference_deg": 0}
+    trials = shown(rng, task="categorization", set_size=4, **values).drop(columns="distractors")
+    trials["response"] = (target + rng.normal(0, 4, N) > 0) * 1
+    trials.to_csv(tmp_path / "trials.csv", index=False)
+    stage("study", StudySettings(files=[str(tmp_path / "trials.csv")]), tmp_path / "staged")
+    design = Design.load(tmp_path / "staged/design.json")
+    assert design.facts == ()
+    assert any("distractors are shared" in note for note in design.notes)
+    said = " ".join(design_methods.task(design))
+    assert "inferred how the distractors were related and the targets’ concentration." in said
 
 
 @pytest.mark.parametrize(

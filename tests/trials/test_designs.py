@@ -89,11 +89,11 @@ def test_what_was_told_from_the_trials_is_said(tmp_path):
     answered(made("categorization", count=3000)).to_csv(tmp_path / "trials.csv", index=False)
     reading = load_trials(tmp_path / "trials.csv")
     assert reading.trials["target_kappa"].iloc[0] == pytest.approx(10, rel=0.08)
-    for text in (repr(summarize(reading)), " ".join(gate(reading.trials, ["optimal"]))):
+    for text in (repr(summarize(reading)), " ".join(map(str, gate(reading.trials, ["optimal"])))):
         assert "The trials show that distractors are shared" in text
         assert "target_kappa, was estimated" in text
     declared = {"constants": {"distractors": "shared", "target_kappa": 10}}
-    assert gate(sf.read_trials(tmp_path / "trials.csv", declared), ["optimal"]) == ()
+    assert gate(sf.read_trials(tmp_path / "trials.csv", declared), ["optimal"]) == []
 
 
 def test_a_value_that_is_fixed_in_each_block_is_known_also_for_a_lone_target():
@@ -239,7 +239,9 @@ def test_a_few_even_levels_of_a_linear_feature_pass():
 
 def test_a_misfit_stops_only_the_rules_that_believe_otherwise():
     trials = sf.check_trials(answered(made("categorization").assign(distractor_kappa=10)))
-    assert not any("distractor_kappa" in fact for fact in gate(trials, ["max_tilt", "sum_tilt"]))
+    assert not any(
+        "distractor_kappa" in fact.statement for fact in gate(trials, ["max_tilt", "sum_tilt"])
+    )
     with pytest.raises(sf.InputError, match="uneven_distractors"):
         gate(trials, ["max_tilt", "max_d"])
 

@@ -124,7 +124,7 @@ def test_what_needs_items_says_so(table, call):
 def test_a_deadline_is_noticed_and_stops_only_models_of_times(table, scored):
     cut = table.assign(rt_s=table["rt_s"].clip(upper=3.5)) if scored else table.query("rt_s < 3.5")
     assert found(cut) == ["deadline"]
-    assert gate(sf.check_trials(cut), []) == ()
+    assert gate(sf.check_trials(cut), []) == []
     with pytest.raises(sf.InputError, match=r"end abruptly at 3\.5 s"):
         gate(sf.check_trials(cut), ["guided"])
 

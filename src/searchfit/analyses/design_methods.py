@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from searchfit.design import Design
-from searchfit.documents.prose import alternatives, capitalised, setting
+from searchfit.documents.prose import alternatives, capitalised, listed, setting
 from searchfit.geometry import Line
 from searchfit.observer.model import Model
 from searchfit.observer.rules import RULES
@@ -12,6 +12,11 @@ from searchfit.observer.scenes import Scene
 _ALIKE = {
     "known": "all distractors had one value, which the observer knew in advance",
     "shared": "the distractors of a display had one value, which was drawn anew on each trial",
+}
+_INFERRED = {
+    "distractors": "how the distractors were related",
+    "target_kappa": "the targets’ concentration",
+    "feature_range": "the feature’s range",
 }
 
 
@@ -51,6 +56,8 @@ def task(design: Design) -> Iterator[str]:
             "leaves out any target on the boundary, which has no right answer."
         )
     yield from _distractors(design, scenes)
+    if inferred := [words for name, words in _INFERRED.items() if name in design.inferred]:
+        yield f"From the displays themselves we inferred {listed(inferred)}."
     yield _unit(design)
 
 
@@ -122,6 +129,19 @@ def space(design: Design) -> str:
     return f"{feature} repeats after {setting(design.period_deg)}°, so {filling}."
 
 
+def origin(design: Design) -> str:
+    """From where the items' values are measured, if not always from the target."""
+    scenes = scenes_of(design)
+    if all(scene.knows_target for scene in scenes):
+        return ""
+    centre = "the centre of the items’ distributions"
+    if all(scene.task == "categorization" or scene.knows_target for scene in scenes):
+        centre = "the reference"
+    if any(scene.knows_target for scene in scenes):
+        return f"The origin is the target where the observer is told it, and otherwise {centre}."
+    return f"The origin is {centre}."
+
+
 def flags(design: Design) -> dict[str, bool]:
     scenes = scenes_of(design)
     rules = {Model.parse(name).rule for name in design.models}
@@ -132,7 +152,6 @@ def flags(design: Design) -> dict[str, bool]:
     return {
         "linear": design.line is not None,
         "known-target": all(scene.knows_target for scene in scenes),
-        "search": any(scene.task != "categorization" for scene in scenes),
         "classic": any(not cell.scenes for cell in design.cells),
         "other-designs": any(cell.scenes for cell in design.cells),
         "built-in": not all(rule.is_own for rule in rules),

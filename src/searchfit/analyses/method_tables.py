@@ -66,17 +66,14 @@ def parameters(results: Results) -> Table:
         for row in records(results.table("model_parameters", model=model))
     ]
     caption = "𝐽̄ is mean precision. A subscript is a set size"
-    caption += ", and (det.) or (loc.) a task." if _has_search(results) else "."
+    by_task = any("(det.)" in line[2] or "(loc.)" in line[2] for line in lines)
+    caption += ", and (det.) or (loc.) a task." if by_task else "."
     if len({cell.set_sizes for cell in results.design.cells}) > 1:
         caption += " A fit has parameters only for the set sizes that its subject saw."
     if results.design.formulas:
         caption += " The number includes the effects within a subject."
     header = ["Model", "Fit", "Parameters", "Number"]
     return Table("parameters", "Free parameters of each model", caption, header, lines, stubs=3)
-
-
-def _has_search(results: Results) -> bool:
-    return results.design.levels("task") != ["categorization"]
 
 
 def summaries(results: Results) -> Table:

@@ -193,6 +193,7 @@ def _design_values(results: Results) -> dict[str, Value]:
         "feature": Value(design.feature, "What the items differ in"),
         "period": Value(period, "The feature’s period, in degrees"),
         "circle": Value(design_methods.space(design), "How the feature is put on a circle or line"),
+        "origin": Value(design_methods.origin(design), "From where values are measured"),
         "n-bins": Value(str(BINS), "Bins of each curve"),
         "resamples": Value(number(RESAMPLES), "Bootstrap resamples"),
         "smallest-varied-set": Value(str(SMALLEST_VARIED_SET), "Fewest items with a variance"),

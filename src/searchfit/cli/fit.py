@@ -64,7 +64,7 @@ def fit(
             raise InputError(f"{output} is a folder, or one of the inputs. Choose another name.")
     trials, design = with_design(reading.trials, settings)
     sys.stderr.writelines(f"{warning}\n" for warning in (*reading.warnings, *design.notes))
-    facts = gate(trials, settings.models, settings.fitting.as_meant)
+    facts = [each.statement for each in gate(trials, settings.models, settings.fitting.as_meant)]
 
     fits, refusals = fit_all(trials, design, settings, cores or cpu_count())
     if not fits:
@@ -125,7 +125,7 @@ def _listed(refusals: list[str]) -> str:
     return "\n".join(lines)
 
 
-def _for_terminal(table: pd.DataFrame, facts: tuple[str, ...]) -> str:
+def _for_terminal(table: pd.DataFrame, facts: list[str]) -> str:
     shown = table.drop(
         columns=["n_params", "undetermined", "formulas", "simulated"], errors="ignore"
     )

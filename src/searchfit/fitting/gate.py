@@ -33,8 +33,8 @@ def passed(
 
 def gate(
     trials: pd.DataFrame, models: Iterable[str | Model], as_meant: AsMeant = ()
-) -> tuple[str, ...]:
-    """As `passed` for a whole study, with a sentence for each finding.
+) -> list[Finding]:
+    """As `passed`, for a whole study.
 
     Data sets of a design that a model does not assume are left for their own fits to refuse, so
     that they cost no others.
@@ -47,7 +47,7 @@ def gate(
             findings, stops = _judged(pd.concat(others), models, as_meant)
     if stops:
         raise InputError(with_ways_on(stops))
-    return tuple(each.statement for each in findings)
+    return findings
 
 
 def uncovered(

@@ -27,7 +27,9 @@ _SCORES = ("n_trials", "n_params", "log_likelihood", "aic", "bic")
 # Files written before these fields existed lack them.
 _OF_FORMULAS = ("formulas", "levels", "centred")
 _OPTIONAL = ("undetermined", "no_effect", "facts", "simulated", "error", *_OF_FORMULAS)
-_CONVENTION = "Precision is J = κ I1(κ)/I0(κ), with orientations doubled onto the full circle."
+_CONVENTION = (
+    "Precision J is κ I1(κ)/I0(κ) with one period as 2π; on a line, κ with the range as π."
+)
 _OF_TIMES = "The likelihood is a density of answers and times in seconds, not of answers alone."
 
 

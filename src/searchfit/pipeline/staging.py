@@ -26,6 +26,7 @@ from searchfit.stats.trimming import check_limits
 from searchfit.tables import write_table
 from searchfit.trials.itemless import is_found_only, is_itemless
 from searchfit.trials.items import option_columns
+from searchfit.trials.names import TOLD
 from searchfit.trials.reading import load_trials
 from searchfit.trials.table import is_simulated
 
@@ -49,11 +50,13 @@ def stage(name: str, study: StudySettings, folder: Path) -> None:
             "notes": tuple(reading.notes),
         }
     trials, notes = with_covariates(trials, study)
-    found["notes"] = (*found.get("notes", ()), *notes)
     period = float(trials["period_deg"].iloc[0]) if "period_deg" in trials else 180.0
     is_orientation = period == 180 and not line_of(trials)
     check_limits(trials, **study.trim.model_dump())
     models, unfitted = models_to_fit(trials, study)
+    findings = gate(trials, models, study.fitting.as_meant)
+    inferred = [str(each) for each in findings if each.name == TOLD]
+    found["notes"] = (*found.get("notes", ()), *notes, *inferred)
     design = describe(
         trials,
         name=name,
@@ -63,7 +66,7 @@ def stage(name: str, study: StudySettings, folder: Path) -> None:
         joint=study.joint,
         feature=study.feature or ("orientation" if is_orientation else "feature value"),
         period_deg=period,
-        facts=gate(trials, models, study.fitting.as_meant),
+        facts=tuple(each.statement for each in findings if each.name != TOLD),
         sources=checksums([*files, *participants_file(study), *study.plugins]),
         settings=study.model_dump(mode="json"),
         **found,
@@ -115,8 +118,10 @@ def describe(trials: pd.DataFrame, name: str, **fields: Any) -> Design:
         for dataset, own in split(trials).items()
         for task, of_task in own.groupby("task")
     ]
+    told = trials[TOLD].dropna().unique() if TOLD in trials else []
     return Design(
         name=name,
+        inferred=tuple(sorted(set(" ".join(told).split()))),
         cells=tuple(cells),
         line=line_of(trials),
         has_items=not is_itemless(trials.columns),

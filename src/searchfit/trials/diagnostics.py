@@ -148,8 +148,8 @@ def _told(trials: pd.DataFrame) -> Iterator[Finding]:
         for kind, own in trials[told.contains("distractors")].groupby("distractors"):
             places = named_groups(_POOLED, [labels for labels, _ in own.groupby([*_POOLED])])
             sentence = f"The trials show that distractors are {kind} ({places}): "
-            sentence += f"{DESIGNS_IN_WORDS[str(kind)]}. A column `distractors` can say otherwise."
-            yield Finding(TOLD, sentence)
+            sentence += f"{DESIGNS_IN_WORDS[str(kind)]}."
+            yield Finding(TOLD, sentence, "A column `distractors` can say otherwise.")
     if "target_kappa" in trials and (estimated := told.contains("target_kappa")).any():
         values = listed([f"{kappa:g}" for kappa in np.unique(trials["target_kappa"][estimated])])
         sentence = "The targets' concentration, target_kappa, was estimated from the trials"

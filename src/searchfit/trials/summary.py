@@ -76,7 +76,9 @@ def summarize(reading: Reading, as_meant: AsMeant = ()) -> Summary:
     meant = as_meant_names(as_meant)
     remarks, warnings, stops = list(reading.remarks), list(reading.warnings), []
     for finding in diagnose(trials):
-        if finding.name in (*meant, TOLD):
+        if finding.name == TOLD:
+            remarks.append(str(finding))
+        elif finding.name in meant:
             remarks.append(finding.statement)
         elif finding.name in MISCODINGS:
             stops.append(finding)
