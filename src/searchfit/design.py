@@ -92,6 +92,8 @@ class Design:
     has_rt: bool = False
     has_clustered_distractors: bool = False
     """Whether any trial has a `distractor_kappa` above 0."""
+    has_uneven_distractors: bool = False
+    """Whether they are clustered, or plainly not uniform although that was not declared."""
     has_options: bool = False
     """Whether any trial lets the subject choose among only some of its items."""
     simulated: bool = False

@@ -69,8 +69,10 @@ def test_analytic_bins_fill_evenly_under_each_distractor_distribution(make_trial
         np.testing.assert_allclose(own["n_trials"] / own["n_trials"].sum(), [1 / 6] * 6, atol=0.012)
 
 
-def test_clustered_distractors_are_drawn_where_their_trials_lie(make_trials):
-    trials = make_trials([4], "localization", 600, kappa=8)
+@pytest.mark.parametrize(("kappa", "undeclared"), [(8, []), (1, ["distractor_kappa"])])
+def test_clustered_distractors_are_drawn_where_their_trials_lie(make_trials, kappa, undeclared):
+    assert "bin_mean" not in sf.curves(make_trials([4], "localization", 600))
+    trials = make_trials([4], "localization", 600, kappa=kappa).drop(columns=undeclared)
     curves, nearest = sf.curves(trials), sf.trial_statistics(trials)["min_td_deg"]
     last = curves.query("binned_by == 'min_td' and measure == 'accuracy'").iloc[-1]
     assert last["bin_high"] == 90

@@ -51,6 +51,25 @@ def test_awkward_studies_build_side_by_side(project, make_trials, latex, pdf_tex
     assert "Nothing to be done" in project.searchfit("run")
 
 
+def test_a_design_that_no_model_covers_gets_its_report(project, make_trials):
+    trials = make_trials(tasks=["detection"], set_sizes=[4], trials_per_set_size=200)
+    rng = np.random.default_rng(0)
+    # Like Bhardwaj et al.'s, the distractors cluster round the target and are correlated.
+    centre = trials["target_deg"] + rng.normal(0, 15, len(trials))
+    for slot in range(1, 5):
+        near = (centre + rng.normal(0, 5, len(trials)) + 90) % 180 - 90
+        trials[f"stim_{slot}_deg"] = near.mask(
+            trials["target_location"] == slot, trials["target_deg"]
+        )
+    write_table(trials, project / "trials.csv")
+    project.write("config/config.yaml", "pdf: false")
+    project.study("study", files="trials.csv")
+    assert "No model was fitted" in project.searchfit("run")
+    report = (project / "results/study/report.html").read_text("utf-8")
+    assert "not independent" in report
+    assert "Which statistics predict accuracy" in report
+
+
 def test_another_labs_real_study_needs_only_its_path(project, data_dir, latex, pdf_text):
     project.searchfit("init", ".")
     study = (project / "config/study.yaml").read_text("utf-8")

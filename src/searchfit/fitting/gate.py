@@ -59,7 +59,9 @@ def uncovered(
         if not any(map(_is_another_design, _judged(own, models, as_meant)[1])):
             return []
     stops = _judged(trials, models, as_meant)[1]
-    return stops if all(map(_is_another_design, stops)) else []
+    if any(each.name in MISCODINGS for each in stops):
+        return []
+    return [each for each in stops if _is_another_design(each)]
 
 
 def _is_another_design(finding: Finding) -> bool:

@@ -22,6 +22,7 @@ from searchfit.pipeline.sources import participants_file, source_files
 from searchfit.settings import StudySettings
 from searchfit.simulated import simulate_study
 from searchfit.stats.psychometric import own_variables
+from searchfit.stats.summaries import are_uneven
 from searchfit.stats.trimming import check_limits
 from searchfit.tables import write_table
 from searchfit.trials.itemless import is_found_only, is_itemless
@@ -128,6 +129,7 @@ def describe(trials: pd.DataFrame, name: str, **fields: Any) -> Design:
         found_only=is_found_only(trials),
         has_rt=_any_given(trials.filter(["rt_s"])),
         has_clustered_distractors=bool(trials.filter(["distractor_kappa"]).gt(0).any(axis=None)),
+        has_uneven_distractors=not is_itemless(trials.columns) and are_uneven(trials),
         has_options=_any_given(trials[option_columns(trials.columns)]),
         **{"title": name, "models": tuple(StudySettings().models), **fields},
     )

@@ -31,6 +31,7 @@ from searchfit.stats.psychometric import (
 from searchfit.stats.summaries import (
     DISTANCES,
     TABLE_PERIOD_DEG,
+    are_uneven,
     candidate_counts,
     distractor_offsets,
     own_degrees,
@@ -124,7 +125,7 @@ class BinnedTrials:
         self._scales = own_degrees(trials)
         statistics = summarise_distractors(self._distractors)
         kappas = numbers(trials, "distractor_kappa", 0.0)
-        self._is_clustered = bool(kappas.any())
+        self._is_uneven = are_uneven(trials)
         self._cells: list[tuple[tuple, Integers, list[Binning]]] = []
         self._cell_numbers = np.empty(len(trials), int)
         cells: dict[Any, Any] = trials.groupby(CELL, sort=False).indices
@@ -141,7 +142,7 @@ class BinnedTrials:
                     shown["min_td"], present, kappas[rows], candidates, bins, locate
                 )
                 own += _varied_binnings(shown, candidates, bins, locate)
-                if self._is_clustered:
+                if self._is_uneven:
                     own = [(by, names, each.with_means(shown[by])) for by, names, each in own]
                 binnings += own
             self._cell_numbers[rows] = len(self._cells)
@@ -183,7 +184,7 @@ class BinnedTrials:
     def table(self, points: Iterable[tuple]) -> pd.DataFrame:
         edges = dict.fromkeys(["bin_low", "bin_high", "bin_mean"], float)
         table = pd.DataFrame(points, columns=_POINT).astype({"bin": "Int64", **edges})
-        if not (self._designs or self._is_clustered):
+        if not (self._designs or self._is_uneven):
             del table["bin_mean"]
         if not option_columns(self._trials.columns):
             del table["chance"]

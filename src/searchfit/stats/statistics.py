@@ -33,13 +33,12 @@ def study_statistics(
     t_tests, no_t_test = tau_tests(estimates)
     _, no_rank_test = error_rank_tests(curves)
     left_out = [*_impossible(curves, fits, baseline), *unfitted_regressions(regressions)]
+    comparison = pd.DataFrame(columns=COLUMNS) if fits.empty else compare_models(fits, baseline)
     return {
         "anovas": anova_table,
         "means": marginal_means(values),
         "t_tests": t_tests,
-        "model_comparison": compare_models(fits, baseline)
-        if baseline
-        else pd.DataFrame(columns=COLUMNS),
+        "model_comparison": comparison,
         "joint_comparison": compare_joint_fits(fits),
         "model_parameters": model_parameters(estimates),
         "left_out": left_out_table([*left_out, *no_anova, *no_t_test, *no_rank_test]),

@@ -23,6 +23,8 @@ from searchfit.stats.limits import STATISTICS
 from searchfit.trials.itemless import is_itemless
 from searchfit.trials.table import check_trials
 
+# Uniform distractors lie on average halfway to the farthest value. Uneven ones miss by both.
+_UNEVEN_SHARE, _UNEVEN_ERRORS = 0.05, 5
 DISTANCES = ("min_td", "td_mean")
 TABLE_PERIOD_DEG = 180.0
 """A trial table holds angles of this period, whatever that of the feature."""
@@ -96,6 +98,18 @@ def distractor_offsets(trials: pd.DataFrame) -> Floats:
         offset[unknown] = moved if line_of(trials) else wrap(moved)
     offset[left_out] = np.nan
     return offset
+
+
+def are_uneven(trials: pd.DataFrame) -> bool:
+    """Whether the distractors are declared not to be uniform, or lie plainly too near or far."""
+    if numbers(trials, "distractor_kappa", 0.0).any():
+        return True
+    shares = np.abs(distractor_offsets(trials)) / np.pi
+    shares = shares[np.isfinite(shares)]
+    if not len(shares):
+        return False
+    standard_error = (12 * len(shares)) ** -0.5
+    return bool(abs(shares.mean() - 0.5) > max(_UNEVEN_SHARE, _UNEVEN_ERRORS * standard_error))
 
 
 def candidate_counts(trials: pd.DataFrame) -> NDArray[np.int64]:

@@ -206,7 +206,7 @@ def binning(shown: Selection, binned_by: Sequence[str], accuracy: bool = True) -
         return
     if not shown.is_classic:
         yield "Each statistic has six quantile bins, or one per value if it takes few."
-    elif shown.design.has_clustered_distractors:
+    elif shown.design.has_uneven_distractors:
         yield "Each statistic is cut into six quantile bins, which are drawn at their means."
     else:
         yield "Each statistic is cut into six quantile bins, which are drawn at their centres."
