@@ -148,3 +148,15 @@ def test_a_fit_and_its_intervals_match_those_of_the_exact_engine(displays, monke
     assert sf.Fit.from_json(fit.to_json()).error == fit.error != best.error
     assert sf.fits_table([best, fit])["log_likelihood_error"].gt(0).tolist() == [False, True]
     pd.testing.assert_frame_equal(sf.intervals(trials, fit)[["low", "high"]], ends, rtol=0.05)
+
+
+def test_the_interval_of_a_value_at_a_far_zero_matches_the_exact_engines(displays, monkeypatch):
+    shown = displays("localization", [2], 600).assign(contrast=np.resize([3, 4, 5], 600))
+    options, model = {"formulas": "J ~ contrast", "fixed": {"tau": 6}}, "optimal+constant"
+    trials = sf.simulate(shown, model, {"J": 9, "tau": 6}, seed=1)
+    exact = sf.intervals(trials, sf.fit(trials, model, **options)).set_index("parameter")
+
+    monkeypatch.setattr(likelihood, "ENGINES", [General])
+    rough = sf.intervals(trials, sf.fit(trials, model, **options)).set_index("parameter")
+    ends, expected = (np.log(each.loc["J", ["low", "high"]].tolist()) for each in (rough, exact))
+    np.testing.assert_allclose(ends, expected, atol=0.05 * np.ptp(expected))

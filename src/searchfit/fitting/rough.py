@@ -16,6 +16,7 @@ from searchfit.fitting.climb import best_step
 from searchfit.fitting.result import Start
 from searchfit.fitting.surface import Axis, Point, Surface, coordinates, moved, point_at, whole_axis
 from searchfit.geometry import Floats
+from searchfit.observer.parameters import Parameter
 
 SEARCH_DRAWS = 256
 _SURVEY_DRAWS, _CLOSE_DRAWS, _FINAL_DRAWS, _PROFILE_DRAWS = 64, 1024, 4096, 2048
@@ -104,21 +105,27 @@ class RoughSearch:
 
 
 def profile_ends(surface: Surface, best: Point, drop: float) -> list[Point]:
-    """For both directions of each parameter, the point where its profile has fallen by `drop`."""
+    """For both directions of each parameter, the point where its profile has fallen by `drop`.
+
+    The value at zero of a centred parameter rests on several coordinates. They are held together,
+    on the line along which the local quadratic falls least.
+    """
     slopes = _Slopes(surface, _PROFILE_DRAWS, _Learnt())
     axes = [whole_axis(each) for each in surface.parameters]
     top, centre = slopes(best), coordinates(axes, best)
     covariance = np.linalg.inv(_curvature(slopes.scores(best, axes)))
     ends = []
-    for index, sign in product(range(len(best)), (-1, 1)):
-        room = abs(axes[index].limits[sign > 0] - centre[index])
-        # The others' move for each unit of this one's. Depths are roots of the share of the drop.
-        heading = sign * covariance[index] / covariance[index, index]
-        distance = min(np.sqrt(2 * drop * covariance[index, index]), _LONGEST_STEP, room)
+    at_zero = [_rise(surface, each, best, axes) for each in surface.centring.weights]
+    for rise, sign in product([*np.eye(len(best)), *at_zero], (-1, 1)):
+        variance, walked = rise @ covariance @ rise, np.flatnonzero(rise)
+        # Each one's move for a unit of the rise. Depths are roots of the share of the drop.
+        heading = sign * covariance @ rise / variance
+        room = max((axes[i].limits[int(heading[i] > 0)] - centre[i]) / heading[i] for i in walked)
+        distance = min(np.sqrt(2 * drop * variance), _LONGEST_STEP, room)
         inside, outside = (0.0, 0.0), None
         for _ in range(_MOST_PROFILES * (distance > 0)):
             start = point_at(axes, centre + distance * heading)
-            held = [*axes[:index], _held(axes[index], start[index]), *axes[index + 1 :]]
+            held = [_held(axis, start[i]) if rise[i] else axis for i, axis in enumerate(axes)]
             point = slopes.climb(start, held, _FINAL_GAIN / 2)
             heading = (coordinates(axes, point) - centre) / distance
             depth = np.sqrt(max(top - slopes(point), 0) / drop)
@@ -134,6 +141,19 @@ def profile_ends(surface: Surface, best: Point, drop: float) -> list[Point]:
                 break
         ends.append(point_at(axes, centre + distance * heading))
     return ends
+
+
+def _rise(surface: Surface, parameter: Parameter, point: Point, axes: list[Axis]) -> Floats:
+    """The unit vector of the coordinates along which a parameter's value at zero grows fastest."""
+    rise = np.zeros(len(axes))
+    for index, axis in enumerate(axes):
+        if surface.names[index] in (parameter.name, *surface.centring.weights[parameter]):
+            ends = [
+                axis.value(axis.coordinate(point[index]) + e) for e in (-_NARROWEST, _NARROWEST)
+            ]
+            below, above = (surface.linked(parameter, moved(point, index, end)) for end in ends)
+            rise[index] = (above - below) / (axis.coordinate(ends[1]) - axis.coordinate(ends[0]))
+    return rise / np.linalg.norm(rise)
 
 
 @dataclass

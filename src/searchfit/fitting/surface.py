@@ -11,6 +11,7 @@ import numpy as np
 from searchfit.engines.likelihood import Likelihood
 from searchfit.fitting.centring import Centring
 from searchfit.geometry import Floats
+from searchfit.observer.effects import on_link_scale
 from searchfit.observer.parameters import Bounds, Parameter, Params, split_fixed, with_bounds
 
 Point = tuple[float, ...]
@@ -18,6 +19,8 @@ Point = tuple[float, ...]
 
 # The likelihood is resolved this close to a step, so no search goes closer.
 _STEP_MARGIN = 1e-5
+# On a link scale, for a rate of exactly 1.
+_FARTHEST = 1e6
 
 
 @dataclass(frozen=True)
@@ -159,6 +162,11 @@ class Surface:
         """Every parameter's value as the likelihood takes it, the fixed ones too."""
         centred = self.centred(point)
         return self.centring.at_zero(centred) if self.centring.weights else centred
+
+    def linked(self, parameter: Parameter, point: Point) -> float:
+        """A parameter's named value on its link scale, finite even at the ends of its range."""
+        value = max(self.named(point)[parameter.name], parameter.limits[0] + 1e-300)
+        return min(on_link_scale(parameter, value), _FARTHEST)
 
     def centred(self, point: Point) -> dict[str, float]:
         return dict(zip(self.names, point, strict=True)) | self.fixed

@@ -20,7 +20,6 @@ from searchfit.fitting.rough import profile_ends
 from searchfit.fitting.surface import Point, Surface, coordinates, moved, point_at
 from searchfit.geometry import Floats
 from searchfit.inference.fitted import labels, surface_of
-from searchfit.observer.effects import on_link_scale
 from searchfit.observer.parameters import Parameter
 
 # In log-likelihood units: how near the floor an end lies, the least dip that parts two hills, and
@@ -33,8 +32,6 @@ _PROBE = 0.15
 _NARROW = 0.05
 _WIDEST = 2.0
 _MOST_STEPS = 20
-# On a link scale, for a rate of exactly 1.
-_FARTHEST = 1e6
 
 
 def intervals(trials: pd.DataFrame, fit: Fit, level: float = 0.95) -> pd.DataFrame:
@@ -61,19 +58,14 @@ def intervals(trials: pd.DataFrame, fit: Fit, level: float = 0.95) -> pd.DataFra
         raise InputError(f"level is {level!r}; it must be from 0.5 to 0.999, such as 0.95.")
     likelihood, surface, best = surface_of(trials, fit)
     drop = ndtri((1 + level) / 2) ** 2 / 2
-    if likelihood.is_estimated and surface.centring.weights:
-        raise InputError(
-            "Intervals from an estimated likelihood need formulas whose numbers can be 0. Subtract "
-            "each such column's mean and fit again."
-        )
     if likelihood.is_estimated:
         points = [best, *profile_ends(surface, best, drop)]
     else:
         region = _Region(surface, best, drop)
         points = [best, *region.extremes(surface.point_of(start.params) for start in fit.starts)]
+        for parameter in surface.centring.weights:
+            points += [region.farthest_at_zero(parameter, sign, points) for sign in (-1, 1)]
     least, most = np.min(points, axis=0), np.max(points, axis=0)
-    for parameter in surface.centring.weights:
-        points += [region.farthest_at_zero(parameter, sign, points) for sign in (-1, 1)]
     values = pd.DataFrame(map(surface.named, points))[list(surface.names)]
     columns = {
         "parameter": surface.names,
@@ -138,8 +130,7 @@ class _Region:
         """
 
         def reach(point: Point) -> float:
-            value = max(self.surface.named(point)[parameter.name], parameter.limits[0] + 1e-300)
-            return sign * min(on_link_scale(parameter, value), _FARTHEST)
+            return sign * self.surface.linked(parameter, point)
 
         farthest = max(known, key=reach)
         drop = self.surface(self.best) - self.floor
