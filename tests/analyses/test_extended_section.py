@@ -1,10 +1,12 @@
 """The sentences of the wider comparison must turn with the tables."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from searchfit.analyses.extended import checks, comparison, pages, swaps
+from searchfit.analyses.extended import checks, comparison, pages, planning, swaps
 from searchfit.analyses.results import Results
 from searchfit.inference.groups import against_best, contrasts
 from searchfit.inference.selection import select_models
@@ -134,3 +136,14 @@ def test_a_subjects_conditions_count_once_towards_an_error_bar():
     rows = rows.assign(experiment="", source="data", items_past=1)
     means = pages._means(rows, "items_past", rows["count"])
     assert means[["mean", "sem"]].to_numpy().tolist() == [[4, 2]]
+
+
+@pytest.mark.parametrize(("needed", "advice"), [(16, "About 16"), (None, "show no study")])
+def test_the_advice_on_size_follows_its_table_where_the_range_has_no_end(needed, advice):
+    plan = {"task": "detection", "criterion": "aic", "n_trials": 800}
+    shares = {"power": 0.85, "power_low": 0.6, "power_high": 0.95, "misled": 0.0}
+    sizes = {"n_subjects": needed, "n_subjects_low": 12, "n_subjects_high": None}
+    power = pd.DataFrame({**plan, "true_model": ["optimal", "max_d"], "n_subjects": 16, **shares})
+    needs = pd.DataFrame([plan | sizes]).astype(dict.fromkeys(sizes, "Int64"))
+    results = Results(SimpleNamespace(cells=[]), {"power": power, "subjects_needed": needs})
+    assert advice in planning._advice(results.about(task="detection")).replace("\xa0", " ")

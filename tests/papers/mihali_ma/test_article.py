@@ -61,7 +61,8 @@ def test_only_the_whole_design_is_the_papers():
 
 def test_the_simulated_article_is_labelled_and_claims_nothing_about_people(simulated):
     extra = Table("extra", "An extra table", "", ["A", "B"], [["a", "b"]], stubs=1)
-    further = Section("extended", "Rival observers", ["More text."], tables=[extra])
+    long = Table("long", "A long table", "", ["A", "B"], [["a", "b"]] * 40, stubs=1)
+    further = Section("extended", "Rival observers", ["More text."], tables=[long, extra])
     texts = pages(document(simulated, [further]), simulated.folder)
     whole = " ".join(texts)
     assert all("simulated data" in text for text in texts)

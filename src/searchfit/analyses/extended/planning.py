@@ -55,7 +55,8 @@ def _with_range(row: Row) -> str:
 
 def _enough(results: Results) -> pd.DataFrame:
     """The power of each study that is just large enough, under the model that makes it lowest."""
-    power = results.table("power").merge(results.table("subjects_needed").dropna())
+    needed = results.table("subjects_needed").dropna(subset="n_subjects")
+    power = results.table("power").merge(needed)
     return power.sort_values(["n_subjects", "n_trials", "power"]).drop_duplicates(_PLAN)
 
 
