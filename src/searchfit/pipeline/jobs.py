@@ -27,7 +27,10 @@ def refusing() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        print(f"{FAILURE}{error}", file=sys.stderr)
+        from tqdm import tqdm
+
+        # On a line of its own, where a progress bar is shown.
+        tqdm.write(f"{FAILURE}{error}", file=sys.stderr)
         sys.exit(1)
 
 

@@ -38,13 +38,14 @@ def document(results: Results, sampled: Results) -> Document:
 
 
 def methods(results: Results) -> Section:
-    paragraphs = []
-    for run in records(results.table("runs")):
+    paragraphs, runs = [], results.table("runs")
+    for _, alike in runs.groupby(["formulas", "note"], sort=False):
+        run, fitted = records(alike)[0], results.models(alike["model"])
         formulas = [f"“{text}”" for text in run["formulas"].splitlines()]
         effects = f", with {prose.listed(formulas)}," if formulas else ""
         paragraphs.append(
             prose.sentences(
-                f"We fitted {results.model(run['model'])}{effects} to all {run['n_subjects']} "
+                f"We fitted {fitted}{effects} to all {run['n_subjects']} "
                 f"subjects at once, by {run['chains']} chains with the seed {run['seed']}.",
                 run["note"],
             )
