@@ -143,7 +143,7 @@ def _sections(
             "",
         ]
         for item in section.floats:
-            waits = isinstance(item, Table) and item.is_long
+            waits = item.key in document.printed_last
             lines.append(command("showtablelast", item.name) if waits else _shown(item.key))
         lines += [_shown(f"section/{each.name}") for each in section.subsections]
         yield f"sections/{section.name}.tex", "\n".join(lines) + "\n"

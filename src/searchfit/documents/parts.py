@@ -219,11 +219,16 @@ class Document:
         return [section.headline for section in self.every_section if section.headline]
 
     @cached_property
+    def printed_last(self) -> set[str]:
+        """The keys of the long tables, which follow the appendix and are numbered last."""
+        shown = [item for section in self.every_section for item in section.floats]
+        return {item.key for item in shown if isinstance(item, Table) and item.is_long}
+
+    @cached_property
     def floats(self) -> dict[str, Figure | Table]:
         """Every figure and table, by key, in the order of their numbers."""
         found: dict[str, Figure | Table] = {}
         for section in self.every_section:
             for item in section.floats:
                 found.setdefault(item.key, item)
-        long = [key for key, item in found.items() if isinstance(item, Table) and item.is_long]
-        return {key: found[key] for key in sorted(found, key=long.__contains__)}
+        return {key: found[key] for key in sorted(found, key=self.printed_last.__contains__)}

@@ -19,8 +19,8 @@ Point = tuple[float, ...]
 
 # The likelihood is resolved this close to a step, so no search goes closer.
 _STEP_MARGIN = 1e-5
-# On a link scale, for a rate of exactly 1.
-_FARTHEST = 1e6
+# These keep a link scale finite: for a value at its lower limit, and for a rate of exactly 1.
+_ABOVE_LIMIT, _FARTHEST = 1e-300, 1e6
 
 
 @dataclass(frozen=True)
@@ -165,7 +165,7 @@ class Surface:
 
     def linked(self, parameter: Parameter, point: Point) -> float:
         """A parameter's named value on its link scale, finite even at the ends of its range."""
-        value = max(self.named(point)[parameter.name], parameter.limits[0] + 1e-300)
+        value = max(self.named(point)[parameter.name], parameter.limits[0] + _ABOVE_LIMIT)
         return min(on_link_scale(parameter, value), _FARTHEST)
 
     def centred(self, point: Point) -> dict[str, float]:

@@ -116,18 +116,12 @@ def _correlations(results: Results) -> Table:
 def _numbers(whole: Document, later: list[Section]) -> dict[str, str]:
     """By key. Figures keep the numbers of the original, and further ones follow them."""
     original = sorted(key for key in whole.floats if key.startswith("figure/fig_"))
-    # A long table is printed after the appendix, and so is numbered with it.
-    in_later = [
-        item.key
-        for each in walk(later)
-        for item in each.floats
-        if not (isinstance(item, Table) and item.is_long)
-    ]
+    in_later = [item.key for each in walk(later) for item in each.floats]
     body = [key for key in original if "_A" not in key] + ["figure/recovery"]
     body += [f"table/{name}" for name in BODY_TABLES]
     appendix = [key for key in original if "_A" in key] + ["figure/search_surface"]
     appendix += [f"table/{name}" for name in APPENDIX_TABLES]
-    body += [key for key in in_later if key not in appendix]
+    body += [key for key in in_later if key not in appendix and key not in whole.printed_last]
     appendix += [key for key in whole.floats if key not in body]
     numbers: dict[str, str] = {}
     for prefix, keys in [("", body), ("A", appendix)]:
